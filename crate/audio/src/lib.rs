@@ -1,0 +1,1 @@
+//! Decoding, resampling, clicks and acoustic features.

@@ -1,0 +1,2 @@
+//! The spyhop command.
+fn main() {}

@@ -1,0 +1,1 @@
+//! The jobs: a typed request in, progress and a report out.

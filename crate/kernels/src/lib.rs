@@ -1,0 +1,1 @@
+//! SIMD loops beneath the networks.

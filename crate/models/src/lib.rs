@@ -1,0 +1,1 @@
+//! The networks, their codecs and their training.

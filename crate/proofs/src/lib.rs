@@ -1,0 +1,1 @@
+//! Verifiers, protocols, evaluators and statistics.
