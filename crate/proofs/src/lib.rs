@@ -1,1 +1,3 @@
 //! Verifiers, protocols, evaluators and statistics.
+
+pub mod labs;
