@@ -1,0 +1,180 @@
+//! Finds clicks as peaks of energy in the band of 2 to 16 kHz.
+//!
+//! A sperm whale's click is a decaying train of pulses about 3 ms apart, often followed by an echo
+//! from the surface, while the clicks of a fast coda come 15 ms apart. So no dead time serves:
+//! a peak is judged against the peaks before it.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::dsp::{self, PER_MS};
+use crate::{RATE, Sound};
+
+/// Samples between two values of an [`Envelope`]: a quarter of a millisecond.
+pub const HOP: usize = 11;
+
+/// A click stands this far over the background, in decibels.
+const THRESHOLD_DB: f32 = 9.0;
+/// A peak this far under the loudest within 0.6 s is an echo or a distant whale...
+const FAINT_DB: f32 = 18.0;
+/// ...unless it stands this far over the background.
+const CLEAR_DB: f32 = 36.0;
+/// A peak belongs to an earlier click if within so many milliseconds one was so much louder.
+const SHADOWS: [(usize, f32); 2] = [(15, 1.0), (30, 6.0)];
+/// The background counts as no lower than this under the loudest peak: digital silence has none.
+const DEEPEST_DB: f32 = 100.0;
+
+/// A detected click.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Click {
+    /// The middle of its loudest millisecond, in seconds.
+    pub time_s: f64,
+    /// That millisecond's power over the background's, in decibels.
+    pub snr_db: f32,
+}
+
+/// The power of each millisecond in the click band.
+pub struct Envelope {
+    /// The band itself, at [`RATE`].
+    pub band: Vec<f32>,
+    /// The power of the millisecond around every [`HOP`]th sample, in decibels over `background`.
+    pub levels: Vec<f32>,
+    /// The median power of a millisecond.
+    pub background: f32,
+}
+
+impl Envelope {
+    /// Measures samples at [`RATE`].
+    pub fn of(samples: &[f32]) -> Self {
+        let band = dsp::click_band(samples);
+        let hops: Vec<f32> = band.chunks(HOP).map(dsp::power).collect();
+        let around = |at: usize| &hops[at.saturating_sub(2)..hops.len().min(at + 2)];
+        let powers: Vec<f32> =
+            (0..hops.len()).map(|at| around(at).iter().sum::<f32>() / 4.0).collect();
+        let floor = dsp::greatest(&powers) * dsp::from_decibels(-DEEPEST_DB);
+        let background = dsp::median(powers.iter().copied()).max(floor).max(1e-24);
+        let levels = powers.iter().map(|power| dsp::decibels(power / background)).collect();
+        Self { band, levels, background }
+    }
+
+    /// The loudest millisecond within `reach_s` of `time_s`.
+    pub fn peak_near(&self, time_s: f64, reach_s: f64) -> Click {
+        let last = self.levels.len().saturating_sub(1);
+        let index = |time_s: f64| ((time_s * f64::from(RATE)) as usize / HOP).min(last);
+        let (first, last) = (index(time_s - reach_s), index(time_s + reach_s));
+        self.click_at(first + self.levels.get(first..=last).map_or(0, dsp::argmax))
+    }
+
+    fn click_at(&self, index: usize) -> Click {
+        let snr_db = self.levels.get(index).copied().unwrap_or(0.0);
+        Click { time_s: (index * HOP) as f64 / f64::from(RATE), snr_db }
+    }
+
+    /// The clicks, in order of time.
+    pub fn clicks(&self) -> Vec<Click> {
+        let levels = &self.levels;
+        let span = |at: usize, before_ms: usize, after_ms: usize| {
+            at.saturating_sub(4 * before_ms)..levels.len().min(at + 4 * after_ms + 1)
+        };
+        let is_peak = |&at: &usize| {
+            let around = span(at, 6, 6);
+            levels[at] > THRESHOLD_DB && around.start + dsp::argmax(&levels[around]) == at
+        };
+        let peaks: Vec<usize> = (0..levels.len()).filter(is_peak).collect();
+        let loudest = |span: std::ops::Range<usize>| {
+            let inside = peaks[peaks.partition_point(|&peak| peak < span.start)..].iter();
+            inside
+                .take_while(|&&peak| peak < span.end)
+                .map(|&peak| levels[peak])
+                .fold(0.0, f32::max)
+        };
+        let is_click = |&&at: &&usize| {
+            let level = levels[at];
+            let rises =
+                at < 8 || levels[span(at, 10, 0)].iter().any(|before| level - before >= 6.0);
+            let shadowed = SHADOWS.iter().any(|&(ms, db)| loudest(span(at, ms, 0)) - level > db);
+            rises && !shadowed && level >= CLEAR_DB.min(loudest(span(at, 600, 600)) - FAINT_DB)
+        };
+        peaks.iter().filter(is_click).map(|&at| self.click_at(at)).collect()
+    }
+
+    /// The time between the pulses of the click at `time_s`, in milliseconds, and how clearly
+    /// they repeat, from 0 to 1. It grows with the length of the whale's head.
+    pub fn pulse_interval(&self, time_s: f64) -> (f32, f32) {
+        const SIZE: usize = 1024;
+        let start = (time_s * f64::from(RATE)) as isize - (4.0 * PER_MS) as isize;
+        let band = dsp::excerpt(&self.band, start, SIZE * 3 / 4);
+        // The root of the amplitude, so that the later and weaker pulses count too.
+        let smooth: Vec<f32> = band.windows(16).map(|part| dsp::power(part).powf(0.25)).collect();
+        let trend = |at: usize| {
+            let around = &smooth[at.saturating_sub(70)..smooth.len().min(at + 70)];
+            around.iter().sum::<f32>() / around.len() as f32
+        };
+        let ripple: Vec<f32> = (0..smooth.len()).map(|at| smooth[at] - trend(at)).collect();
+        let bins = dsp::spectrum(&ripple, 2 * SIZE).into_iter().map(|bin| bin * bin.conj());
+        let lags = dsp::waveform(bins.collect());
+        let [first, last] = PULSE_INTERVALS_MS.map(|ms| (ms * PER_MS) as usize);
+        let lag = first + dsp::argmax(&lags[first..last]);
+        (lag as f32 / PER_MS, (lags[lag] / lags[0].max(1e-30)).max(0.0))
+    }
+}
+
+/// The shortest and longest inter-pulse interval looked for: a calf's and a large bull's.
+pub const PULSE_INTERVALS_MS: [f32; 2] = [1.5, 8.0];
+
+/// The clicks of a sound of some seconds, over which the background is taken to be steady.
+pub fn detect(sound: &Sound) -> Vec<Click> {
+    Envelope::of(&sound.standardised().samples).clicks()
+}
+
+/// A stand-in for a recording, for tests: clicks of four pulses 3.2 ms apart, over white noise
+/// some 40 dB weaker.
+pub fn test_signal(times_s: &[f64], duration_s: f64, rate: u32) -> Sound {
+    use rand::{RngExt, SeedableRng};
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let length = (duration_s * f64::from(rate)) as usize;
+    let mut samples: Vec<f32> = (0..length).map(|_| rng.random_range(-0.005..0.005)).collect();
+    let pulse = |t: f64| (-(t / 3e-4).powi(2)).exp() * (std::f64::consts::TAU * 3_500.0 * t).cos();
+    let click = |t: f64| (0..4).map(|k| 0.4f64.powi(k) * pulse(t - 0.0032 * f64::from(k))).sum();
+    let lead = rate as isize / 500;
+    let shape: Vec<f64> = (-lead..8 * lead).map(|at| click(at as f64 / f64::from(rate))).collect();
+    let shape: Vec<f32> = shape.into_iter().map(|value| value as f32).collect();
+    for time_s in times_s {
+        dsp::mix_in(&mut samples, (time_s * f64::from(rate)) as isize - lead, &shape, 0.5);
+    }
+    Sound { samples, rate }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_click_is_found_once_at_any_rate_and_offset() {
+        let times = [0.2, 0.216, 0.25, 0.6, 0.95];
+        for rate in [8_000, 44_100, 96_000, 576_000] {
+            let mut sound = test_signal(&times, 1.2, rate);
+            sound.samples.iter_mut().for_each(|sample| *sample -= 0.06);
+            let found = detect(&sound);
+            assert_eq!(found.len(), times.len(), "{rate} Hz: {found:?}");
+            assert!(
+                found.iter().zip(times).all(|(click, time)| (click.time_s - time).abs() < 1e-3)
+            );
+        }
+    }
+
+    #[test]
+    fn noise_silence_and_nothing_hold_no_clicks() {
+        assert_eq!(detect(&test_signal(&[], 3.0, RATE)), []);
+        for length in [0, 1, 5000] {
+            assert_eq!(detect(&Sound { samples: vec![0.0; length], rate: RATE }), []);
+        }
+    }
+
+    #[test]
+    fn the_inter_pulse_interval_is_measured() {
+        let envelope = Envelope::of(&test_signal(&[0.1], 0.3, RATE).samples);
+        let (interval_ms, clarity) = envelope.pulse_interval(0.1);
+        assert!((interval_ms - 3.2).abs() < 0.1 && clarity > 0.3, "{interval_ms} {clarity}");
+    }
+}
