@@ -1,3 +1,11 @@
 //! Verifiers, protocols, evaluators and statistics.
+//!
+//! This crate cannot see a model, so no verdict can lean on one.
 
+pub mod bezout;
+pub mod distinction;
+pub mod evaluators;
+pub mod inputs;
 pub mod labs;
+pub mod random;
+pub mod stats;
