@@ -1,0 +1,84 @@
+//! Activations, written without branches or library calls so that their loops vectorise.
+
+use pulp::Arch;
+
+/// eˣ to a relative error of about 2e-7, and exactly 0 below −87, so that −∞ masks an entry.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits of the mantissa.
+    const ROUND: f32 = 12_582_912.0;
+    let bounded = if x < -87.0 { -87.0 } else { x };
+    let bounded = if bounded > 88.0 { 88.0 } else { bounded };
+    let shifted = bounded * std::f32::consts::LOG2_E + ROUND;
+    let n = shifted - ROUND;
+    // ln 2 in two parts, the first short enough for its product with n to be exact.
+    let r = bounded - n * 0.693_359_4 + n * 2.121_944_4e-4;
+    let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
+    let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * tail)));
+    let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
+    if x < -87.0 { 0.0 } else { series * power }
+}
+
+/// max(x, 0)², in place.
+pub fn squared_relu(values: &mut [f32]) {
+    map(values, |x| if x < 0.0 { 0.0 } else { x * x });
+}
+
+/// The exact GELU, x·Φ(x), in place. Φ is Abramowitz and Stegun's 7.1.26, good to 1e-7.
+pub fn gelu(values: &mut [f32]) {
+    map(
+        values,
+        #[inline(always)]
+        |x| {
+            let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+            let t = 1.0 / (1.0 + 0.327_591_1 * z);
+            let inner = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
+            let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * inner)) * exp(-z * z);
+            x * if x < 0.0 { tail } else { 1.0 - tail }
+        },
+    );
+}
+
+/// Multiplies the first half of each row of `2 · half` values by the tanh GELU of the second half.
+pub fn gated_gelu(values: &[f32], half: usize) -> Vec<f32> {
+    let mut gated = vec![0.0; values.len() / 2];
+    Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (out, row) in gated.chunks_mut(half).zip(values.chunks(2 * half)) {
+                let (signal, gate) = row.split_at(half);
+                for ((out, &signal), &x) in out.iter_mut().zip(signal).zip(gate) {
+                    // ½·(1 + tanh u) = 1 / (1 + e^(−2u))
+                    let u = 0.797_884_6 * (x + 0.044_715 * x * x * x);
+                    *out = signal * x / (1.0 + exp(-2.0 * u));
+                }
+            }
+        },
+    );
+    gated
+}
+
+#[inline(always)]
+fn map(values: &mut [f32], function: impl Fn(f32) -> f32) {
+    Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for value in values {
+                *value = function(*value);
+            }
+        },
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exp_follows_the_standard_library() {
+        for step in -8600..8700 {
+            let x = step as f32 / 100.0;
+            let error = f64::from(super::exp(x)) / f64::from(x).exp() - 1.0;
+            assert!(error.abs() < 5e-7, "exp({x}) is off by {error}");
+        }
+        assert_eq!(super::exp(f32::NEG_INFINITY), 0.0);
+    }
+}
