@@ -1,0 +1,42 @@
+//! Opening devices and moving numbers on and off them.
+
+use crate::{ModelError, Result};
+use burn::backend::DispatchDevice;
+use burn::tensor::{Device, Tensor, TensorData};
+
+/// The CPU, through burn's Flex backend and our kernels.
+pub fn cpu() -> Device {
+    Device::flex()
+}
+
+/// The best GPU that wgpu finds, with the adapter's name.
+#[cfg(feature = "gpu")]
+pub async fn gpu() -> Result<(Device, String)> {
+    let opened = Device::wgpu_options().init_with_setup_async().await;
+    let (device, setup) =
+        opened.map_err(|error| ModelError::Device(format!("no GPU could be opened: {error}")))?;
+    Ok((device, setup.adapter.get_info().name))
+}
+
+/// Whether this is the CPU, with or without gradients.
+pub fn is_cpu(device: &Device) -> bool {
+    matches!(device.clone().without_autodiff().as_dispatch(), DispatchDevice::Flex(_))
+}
+
+/// Whether operations on this device run as SIMD kernels: on the CPU, when no gradient is wanted.
+pub fn has_kernels(device: &Device) -> bool {
+    !device.is_autodiff() && is_cpu(device)
+}
+
+/// A tensor of the row-major `values`.
+pub fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// The tensor's values, row-major. A browser cannot block on the GPU, so every read is awaited.
+pub async fn download<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
+    let failed =
+        |error: &dyn std::fmt::Display| ModelError::Device(format!("the device failed: {error}"));
+    let data = tensor.into_data_async().await.map_err(|error| failed(&error))?;
+    data.try_into_vec().map_err(|error| failed(&error))
+}
