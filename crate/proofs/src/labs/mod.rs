@@ -3,11 +3,22 @@
 //! Two kinds of failure are kept apart. An instance that a lab cannot run is a [`LabError`]. A bad
 //! message inside a protocol is routine, and is a [`Rejection`] that names the check it failed.
 
+pub mod colouring;
+pub mod game;
+pub mod graph;
+pub mod isomorphism;
+pub mod sumcheck;
+mod text;
+pub mod transcript;
+pub mod wire;
+
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub use self::sumcheck::is_prime;
 
 /// Why a lab refuses an instance.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
