@@ -8,6 +8,7 @@ mod error;
 pub mod features;
 pub mod frechet;
 pub mod onsets;
+pub mod preprocess;
 pub mod recording;
 mod sound;
 pub mod wav;

@@ -3,9 +3,11 @@
 //! Each network is defined once, from the operations in [`ops`] and the tensors of a
 //! [`weights::Weights`] source. The device decides the rest: gradients, SIMD kernels or the GPU.
 
+pub mod checkpoint;
 pub mod device;
 pub mod error;
 pub mod file;
+pub mod masked;
 pub mod ops;
 pub mod prover;
 pub mod rows;

@@ -1,6 +1,7 @@
 //! Where a network gets its tensors: a file, a checkpoint, or the parameters being trained.
 
 use crate::Result;
+use crate::ops::Linear;
 use burn::tensor::{Device, Tensor};
 
 /// How a tensor starts when it is trained from nothing. Sources that read files ignore this.
@@ -21,6 +22,13 @@ pub trait Weights {
 
     /// The values of the tensor `name`, row-major. It is an error if it has another shape.
     fn flat(&mut self, name: &str, shape: &[usize], init: Init) -> Result<Tensor<1>>;
+
+    /// One projection by the matrices `names`, each [outputs, inputs], with their outputs end to
+    /// end. A source that holds projections ready-made, as a compact model does, overrides this.
+    fn linear(&mut self, names: &[String], shape: [usize; 2], init: Init) -> Result<Linear> {
+        let matrices = names.iter().map(|name| Ok(self.flat(name, &shape, init)?.reshape(shape)));
+        Ok(Linear::new(Tensor::cat(matrices.collect::<Result<_>>()?, 0)))
+    }
 }
 
 impl dyn Weights + '_ {
