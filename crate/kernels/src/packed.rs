@@ -117,7 +117,6 @@ impl Product<'_> {
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "fixed ranges unroll into registers")]
 fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     x: &[f32],

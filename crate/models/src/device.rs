@@ -9,13 +9,14 @@ pub fn cpu() -> Device {
     Device::flex()
 }
 
-/// The best GPU that wgpu finds, with the adapter's name.
+/// The best GPU that wgpu finds, and whether it is only the CPU playing one.
 #[cfg(feature = "gpu")]
-pub async fn gpu() -> Result<(Device, String)> {
+pub async fn gpu() -> Result<(Device, bool)> {
     let opened = Device::wgpu_options().init_with_setup_async().await;
     let (device, setup) =
         opened.map_err(|error| ModelError::Device(format!("no GPU could be opened: {error}")))?;
-    Ok((device, setup.adapter.get_info().name))
+    // burn does not export the enum itself.
+    Ok((device, format!("{:?}", setup.adapter.get_info().device_type) == "Cpu"))
 }
 
 /// Whether this is the CPU, with or without gradients.

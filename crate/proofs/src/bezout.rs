@@ -40,6 +40,29 @@ impl Integer {
     pub fn to_u64(&self) -> Option<u64> {
         u64::try_from(&self.0).ok()
     }
+
+    /// Reads a number as a spreadsheet may show it: `1,234,567`, `1 234` or `53.0`.
+    ///
+    /// A single point before three digits, as in `5.000`, may be a decimal point and is refused.
+    pub fn from_cell(text: &str) -> Result<Self, NumberError> {
+        text.parse().or_else(|error| {
+            let text = text.trim();
+            let whole = [".0", ".00", ",0", ",00"]
+                .iter()
+                .find_map(|zeros| text.strip_suffix(zeros))
+                .unwrap_or(text);
+            let marks = [',', ' ', '\u{a0}', '\u{202f}', '\'', '’', '.'];
+            let mark = marks.into_iter().find(|&mark| whole.contains(mark)).unwrap_or(',');
+            let groups: Vec<&str> = whole.split(mark).collect();
+            let first = groups[0].trim_start_matches(['-', '−', '+']);
+            let is_grouped = (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && groups[1..].iter().all(|group| group.len() == 3);
+            let is_ambiguous = mark == '.' && groups.len() == 2;
+            let readable = groups.len() == 1 || (is_grouped && !is_ambiguous);
+            readable.then(|| groups.concat().parse().ok()).flatten().ok_or(error)
+        })
+    }
 }
 
 impl<T: Into<BigInt>> From<T> for Integer {
@@ -110,7 +133,7 @@ impl serde::de::Visitor<'_> for IntegerVisitor {
     }
 
     fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Integer, E> {
-        text.parse().map_err(E::custom)
+        Integer::from_cell(text).map_err(E::custom)
     }
 }
 
@@ -279,6 +302,18 @@ mod tests {
                 judge(&truth.gcd, &(&u + (BigInt::from(1) << 64)), &v),
                 Verdict::BadIdentity
             );
+        }
+    }
+
+    #[test]
+    fn a_spreadsheets_whole_numbers_are_read_unless_ambiguous() {
+        for text in
+            ["-1234567", "-1,234,567", "−1 234 567", "-1.234.567,00", "-1234567.0", "-1'234'567"]
+        {
+            assert_eq!(Integer::from_cell(text), Ok(Integer::from(-1_234_567)), "{text}");
+        }
+        for text in ["5.000", "1,5", "12,34", "0,123", "1.23E+15", "1,234.5", ".0", "1234,567"] {
+            assert!(Integer::from_cell(text).is_err(), "{text}");
         }
     }
 

@@ -35,10 +35,15 @@ impl Inputs {
     /// Draws one number.
     pub fn number(&self, rng: &mut Rng) -> u64 {
         match self.spread {
-            // libm's power is the same on every platform, which the standard library's is not.
-            Spread::LogUniform => libm::pow(self.max as f64, rng.random()).round() as u64,
+            Spread::LogUniform => self.log_scale(rng.random()).round() as u64,
             Spread::Uniform => rng.random_range(1..=self.max),
         }
+    }
+
+    /// The number that lies `share` of the way from 1 to the largest, on a logarithmic axis.
+    pub fn log_scale(&self, share: f64) -> f64 {
+        // libm's power is the same on every platform, which the standard library's is not.
+        libm::pow(self.max as f64, share)
     }
 
     /// Draws one pair.

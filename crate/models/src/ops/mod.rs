@@ -7,12 +7,14 @@
 mod attention;
 mod block;
 pub(crate) mod host;
+mod known_answer;
 mod linear;
 mod lookup;
 mod norm;
 
 pub use attention::{Cache, Memory, attention};
 pub use block::{Activation, Block};
+pub use known_answer::check_against_cpu;
 pub use linear::Linear;
 pub use lookup::lookup;
 pub use norm::Norm;

@@ -2,8 +2,10 @@
 //! from what it wrote. Nothing here knows how to find a GCD.
 
 mod attempts;
+mod batch;
 
 pub use attempts::{Attempt, Attempts, choose_token, probabilities};
+pub use batch::greedy_transcripts;
 
 use burn::tensor::Tensor;
 use serde::Serialize;
@@ -12,7 +14,7 @@ use spyhop_proofs::inputs::Pair;
 use ts_rs::TS;
 
 /// A model together with the format that it writes in.
-pub trait Prover {
+pub trait Prover: Sync {
     /// The largest input that it was trained for.
     fn max_input(&self) -> u64;
 
@@ -36,7 +38,7 @@ pub trait Prover {
 }
 
 /// A network part of the way through a batch of sequences.
-pub trait Decoder {
+pub trait Decoder: Send {
     /// Reads `tokens` [batch, count] and gives the next token's logits [batch, 1, vocabulary].
     fn feed(&mut self, tokens: &[u32], batch: usize) -> Tensor<3>;
 

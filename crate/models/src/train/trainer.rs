@@ -5,6 +5,7 @@ use super::optimiser::Moments;
 use super::parameters::{Initialiser, Tracked};
 use crate::device::{download, is_cpu};
 use crate::file::{Array, ModelFile};
+use crate::parallel::in_parallel;
 use crate::weights::{Init, Weights};
 use crate::{ModelError, Result};
 use burn::tensor::{Device, Tensor};
@@ -191,15 +192,4 @@ impl Trainer {
 
 fn moment_name(parameter: &str, part: usize) -> String {
     format!("optimiser.{parameter}.{part}")
-}
-
-/// Maps over every core, where there are threads.
-fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {
-    #[cfg(target_family = "wasm")]
-    return items.into_iter().map(work).collect();
-    #[cfg(not(target_family = "wasm"))]
-    {
-        use rayon::prelude::*;
-        items.into_par_iter().map(work).collect()
-    }
 }
