@@ -1,0 +1,44 @@
+//! The subcommands, one to a file.
+
+mod prove;
+mod score;
+mod train;
+mod verify;
+
+use crate::Console;
+use spyhop_engine::Result;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Have a model find a greatest common divisor and prove it
+    Prove(prove::Arguments),
+    /// Check a claimed greatest common divisor; exit with 0 on accept and 1 on reject
+    Verify(verify::Arguments),
+    /// Measure how often the verifier accepts a model's first attempt
+    Score(score::Arguments),
+    /// Train a model
+    #[command(subcommand)]
+    Train(train::Family),
+    /// Write the package's TypeScript declarations into a folder
+    #[command(hide = true)]
+    Types { folder: PathBuf },
+}
+
+impl Command {
+    pub fn run(self, console: &Console) -> Result<ExitCode> {
+        match self {
+            Self::Prove(arguments) => return arguments.run(console),
+            Self::Verify(arguments) => return arguments.run(console),
+            Self::Score(arguments) => arguments.run(console)?,
+            Self::Train(family) => family.run(console)?,
+            Self::Types { folder } => {
+                for (name, text) in spyhop_engine::typescript::declarations()? {
+                    crate::host::save(&folder.join(name), text.as_bytes())?;
+                }
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
