@@ -1,0 +1,35 @@
+// Every page, by its path. The part before the first slash is its room.
+
+/**
+ * @typedef {object} Visit What a page's `mount` is given.
+ * @property {HTMLElement} root An empty stack to draw in.
+ * @property {URLSearchParams} params The state in the address. Anyone may have typed it.
+ * @property {(state: Record<string, string | number | null | undefined>) => void} remember
+ *   Puts the page's state in the address, in place of what is there.
+ * @property {AbortSignal} signal Aborted when the visitor leaves.
+ */
+
+/**
+ * @typedef {object} Page
+ * @property {string} title
+ * @property {string} [tab] Its name among its room's tabs. A page without one has no tab.
+ * @property {() => Promise<{ mount: (visit: Visit) => unknown }>} load
+ */
+
+/** @type {Record<string, string>} */
+export const ROOMS = { prove: "Prove", codas: "Codas", evaluate: "Evaluate", labs: "Labs" };
+
+/** @type {Record<string, Page>} */
+// prettier-ignore
+export const PAGES = {
+  "": { title: "Run a model, then check it", load: () => import("../home/page.js") },
+
+  // Prove
+
+  // Codas
+
+  // Evaluate
+
+  // Labs
+
+};
