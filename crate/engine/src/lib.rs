@@ -11,6 +11,8 @@ pub mod host;
 #[cfg(feature = "prove")]
 pub mod prove;
 mod run;
+#[cfg(feature = "prove")]
+pub mod shelf;
 pub mod table;
 #[cfg(all(test, not(target_family = "wasm")))]
 pub(crate) mod testing;
@@ -50,4 +52,6 @@ pub trait Jobs {
 pub fn list(jobs: &mut impl Jobs) {
     #[cfg(feature = "prove")]
     prove::list(jobs);
+    #[cfg(feature = "prove")]
+    shelf::list(jobs);
 }

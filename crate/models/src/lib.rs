@@ -9,6 +9,7 @@ pub mod error;
 pub mod file;
 pub mod masked;
 pub mod ops;
+pub mod paper;
 pub mod parallel;
 pub mod prover;
 pub mod rows;

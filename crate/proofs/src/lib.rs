@@ -4,8 +4,10 @@
 
 pub mod bezout;
 pub mod distinction;
+pub mod euclid;
 pub mod evaluators;
 pub mod inputs;
 pub mod labs;
+pub mod multilinear;
 pub mod random;
 pub mod stats;

@@ -1,7 +1,9 @@
 //! The subcommands, one to a file.
 
+mod ablate;
 mod prove;
 mod score;
+mod shelf;
 mod train;
 mod verify;
 
@@ -18,6 +20,11 @@ pub enum Command {
     Verify(verify::Arguments),
     /// Measure how often the verifier accepts a model's first attempt
     Score(score::Arguments),
+    /// Compare the shelf's models, or show one model's card and measure it
+    Shelf(shelf::Arguments),
+    /// Rerun one of the paper's ablations, at any scale
+    #[command(subcommand)]
+    Ablate(ablate::Study),
     /// Train a model
     #[command(subcommand)]
     Train(train::Family),
@@ -32,6 +39,8 @@ impl Command {
             Self::Prove(arguments) => return arguments.run(console),
             Self::Verify(arguments) => return arguments.run(console),
             Self::Score(arguments) => arguments.run(console)?,
+            Self::Shelf(arguments) => arguments.run(console)?,
+            Self::Ablate(study) => study.run(console)?,
             Self::Train(family) => family.run(console)?,
             Self::Types { folder } => {
                 for (name, text) in spyhop_engine::typescript::declarations()? {

@@ -5,10 +5,12 @@ use crate::{Context, FileRef, JobError, Result};
 use serde::Deserialize;
 use spyhop_models::Device;
 use spyhop_models::file::ModelFile;
+use spyhop_models::paper;
 use spyhop_models::prover::{Prover, Transcript, greedy_transcripts};
 use spyhop_models::rows::RowTransformer;
 use spyhop_proofs::bezout::{Input, Integer, Verdict, verify};
 use spyhop_proofs::inputs::Pair;
+use std::io::Cursor;
 use std::rc::Rc;
 use ts_rs::TS;
 
@@ -50,27 +52,49 @@ impl ModelChoice {
         let device = context.device(Workload::Light).await?;
         let key = format!("prover {} {self:?}", backend_name(&device));
         let load = async || {
-            let (name, prover) = match self {
-                Self::Name(name) if name == DEFAULT_MODEL => {
-                    (name, build(&context.shipped_model("gcd-default").await?, &device)?)
-                }
-                Self::Name(name) => {
-                    return Err(JobError::input(format!("no model is named {name:?}")));
-                }
-                Self::File(file) => {
-                    let bytes = context.read(file, MAX_MODEL_MB)?;
-                    let read = || build(&ModelFile::from_bytes(&bytes)?, &device);
-                    (&file.name, read().map_err(|error| error.within(&file.name))?)
-                }
-            };
-            Ok(Model { name: name.clone(), prover, device: device.clone() })
+            let file = self.read(context).await?;
+            let prover = build(&file, &device).map_err(|error| error.within(self.name()))?;
+            Ok(Model { name: self.name().into(), prover, device: device.clone() })
         };
         context.cached(&key, load).await
+    }
+
+    /// The shipped model's name, or the file's.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Name(name) | Self::File(FileRef { name, .. }) => name,
+        }
+    }
+
+    /// The weights, on no device yet.
+    pub async fn read(&self, context: &Context) -> Result<ModelFile> {
+        let file = match self {
+            Self::Name(name) if name == DEFAULT_MODEL => {
+                return context.shipped_model("gcd-default").await;
+            }
+            Self::Name(name) => {
+                return context.shipped_model(&crate::shelf::model_file(name)?).await;
+            }
+            Self::File(file) => file,
+        };
+        let bytes = context.read(file, MAX_MODEL_MB)?;
+        // Ours have a length of eight bytes and then JSON; PyTorch's are ZIP archives.
+        let is_pytorch =
+            bytes.get(8) != Some(&b'{') && (bytes.starts_with(b"PK") || file.name.ends_with(".pt"));
+        let model = if is_pytorch {
+            paper::read_checkpoint(Cursor::new(bytes), &file.name)
+        } else {
+            ModelFile::from_bytes(&bytes)
+        };
+        model.map_err(|error| JobError::from(error).within(&file.name))
     }
 }
 
 fn build(file: &ModelFile, device: &Device) -> Result<Box<dyn Prover>> {
-    Ok(Box::new(RowTransformer::load(file, device)?))
+    Ok(match file.header.kind.as_str() {
+        paper::KIND => Box::new(paper::PaperProver::load(file, device)?),
+        _ => Box::new(RowTransformer::load(file, device)?),
+    })
 }
 
 impl Model {

@@ -76,6 +76,7 @@ impl Trainer {
             ));
         };
         self.step = step as u32;
+        self.model.header.training = checkpoint.header.training.clone();
         for (name, (_, moments)) in &mut self.trained {
             let array =
                 self.model.arrays.get_mut(name).expect("every trained tensor is in the model");
@@ -87,6 +88,11 @@ impl Trainer {
         }
         self.note_progress();
         Ok(())
+    }
+
+    /// Records something of the run in the model's header. Resuming restores it.
+    pub fn note(&mut self, key: &str, value: &impl serde::Serialize) {
+        self.model.header.training[key] = json!(value);
     }
 
     /// The model as it stands.
@@ -186,7 +192,8 @@ impl Trainer {
     }
 
     fn note_progress(&mut self) {
-        self.model.header.training = json!({ "recipe": self.recipe, "step": self.step });
+        self.note("recipe", &self.recipe.clone());
+        self.note("step", &{ self.step });
     }
 }
 

@@ -1,0 +1,34 @@
+//! The paper's methods at work: training in its formats, and the shelf of models to compare.
+
+#[cfg(feature = "train")]
+mod ablation;
+mod card;
+mod catalogue;
+mod measure;
+#[cfg(feature = "train")]
+mod settings;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "train")]
+mod training;
+
+#[cfg(feature = "train")]
+pub use ablation::{Ablation, AblationRow, Varied, ablate};
+pub use card::{Card, Phase, card};
+pub use catalogue::{Listed, Row, Shelf, ShelfRequest, model_file, shelf};
+pub use measure::{MeasureRequest, Subject, measure};
+#[cfg(feature = "train")]
+pub use settings::PaperSettings;
+#[cfg(feature = "train")]
+pub use training::{PaperTraining, train};
+
+pub(crate) fn list(jobs: &mut impl crate::Jobs) {
+    jobs.add("shelf.list", shelf);
+    jobs.add("shelf.card", card);
+    jobs.add("shelf.measure", measure);
+    #[cfg(feature = "train")]
+    {
+        jobs.add("train.paper", train);
+        jobs.add("train.ablation", ablate);
+    }
+}
