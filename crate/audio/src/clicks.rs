@@ -14,13 +14,17 @@ use crate::{RATE, Sound};
 pub const HOP: usize = 11;
 
 /// A click stands this far over the background, in decibels.
-const THRESHOLD_DB: f32 = 9.0;
+const THRESHOLD_DB: f32 = 9.5;
 /// A peak this far under the loudest within 0.6 s is an echo or a distant whale...
-const FAINT_DB: f32 = 18.0;
+const FAINT_DB: f32 = 16.5;
 /// ...unless it stands this far over the background.
-const CLEAR_DB: f32 = 36.0;
-/// A peak belongs to an earlier click if within so many milliseconds one was so much louder.
-const SHADOWS: [(usize, f32); 2] = [(15, 1.0), (30, 6.0)];
+const CLEAR_DB: f32 = 34.0;
+/// A peak belongs to an earlier click if within so many milliseconds one was so much louder...
+const SHADOWS: [(usize, f32); 2] = [(15, 3.0), (30, 8.0)];
+/// ...unless it stands this far over the background and breaks sharply out of the other's decay.
+const SHARP_DB: f32 = 40.0;
+/// The lags at which a surface echo is told by its recurrence, in steps of [`HOP`]: 16 to 40 ms.
+const ECHO_LAGS: std::ops::RangeInclusive<usize> = 65..=160;
 /// The background counts as no lower than this under the loudest peak: digital silence has none.
 const DEEPEST_DB: f32 = 100.0;
 
@@ -93,9 +97,13 @@ impl Envelope {
             let rises =
                 at < 8 || levels[span(at, 10, 0)].iter().any(|before| level - before >= 6.0);
             let shadowed = SHADOWS.iter().any(|&(ms, db)| loudest(span(at, ms, 0)) - level > db);
-            rises && !shadowed && level >= CLEAR_DB.min(loudest(span(at, 600, 600)) - FAINT_DB)
+            let decay = &levels[at.saturating_sub(32)..at.saturating_sub(16)];
+            let is_sharp = level > SHARP_DB && level - dsp::greatest(decay) > 6.0;
+            let least = CLEAR_DB.min(loudest(span(at, 600, 600)) - FAINT_DB);
+            rises && (is_sharp || !shadowed) && level >= least
         };
-        peaks.iter().filter(is_click).map(|&at| self.click_at(at)).collect()
+        let clicks: Vec<usize> = peaks.iter().filter(is_click).copied().collect();
+        without_echoes(&clicks).into_iter().map(|at| self.click_at(at)).collect()
     }
 
     /// The time between the pulses of the click at `time_s`, in milliseconds, and how clearly
@@ -117,6 +125,27 @@ impl Envelope {
         let lag = first + dsp::argmax(&lags[first..last]);
         (lag as f32 / PER_MS, (lags[lag] / lags[0].max(1e-30)).max(0.0))
     }
+}
+
+/// Drops the second of a lone pair of peaks if another pair within 1.3 s has the same lag.
+fn without_echoes(peaks: &[usize]) -> Vec<usize> {
+    let lag = |first: usize| Some(peaks.get(first + 1)? - peaks[first]);
+    let is_pair = |&first: &usize| {
+        let own = lag(first).unwrap_or(0);
+        let around = [first.checked_sub(1).and_then(lag), lag(first + 1)];
+        ECHO_LAGS.contains(&own) && around.into_iter().flatten().all(|gap| 10 * gap > 17 * own)
+    };
+    let pairs: Vec<usize> = (0..peaks.len().saturating_sub(1)).filter(is_pair).collect();
+    let is_echo = |second: usize| {
+        let Some(first) = second.checked_sub(1).filter(is_pair) else { return false };
+        let is_twin = |&other: &usize| {
+            other != first
+                && peaks[other].abs_diff(peaks[first]) < 4 * 1300
+                && lag(other).zip(lag(first)).is_some_and(|(a, b)| a.abs_diff(b) <= 4)
+        };
+        pairs.iter().any(is_twin)
+    };
+    (0..peaks.len()).filter(|&at| !is_echo(at)).map(|at| peaks[at]).collect()
 }
 
 /// The shortest and longest inter-pulse interval looked for: a calf's and a large bull's.
@@ -161,6 +190,12 @@ mod tests {
                 found.iter().zip(times).all(|(click, time)| (click.time_s - time).abs() < 1e-3)
             );
         }
+    }
+
+    #[test]
+    fn an_echo_that_recurs_is_no_click() {
+        assert_eq!(detect(&test_signal(&[0.2, 0.225, 0.6, 0.625], 1.0, RATE)).len(), 2);
+        assert_eq!(detect(&test_signal(&[0.2, 0.225, 0.6, 0.635], 1.0, RATE)).len(), 4);
     }
 
     #[test]

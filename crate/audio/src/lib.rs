@@ -3,14 +3,23 @@
 //! Nothing here knows of a model, a file system or a browser.
 
 pub mod clicks;
+pub mod codas;
+pub mod denoise;
 pub mod dsp;
 mod error;
 pub mod features;
 pub mod frechet;
+pub mod labels;
 pub mod onsets;
+pub mod picture;
 pub mod preprocess;
 pub mod recording;
+pub mod rhythm;
+pub mod scan;
 mod sound;
+pub mod split;
+pub mod table;
+pub mod voice;
 pub mod wav;
 
 pub use error::Error;
