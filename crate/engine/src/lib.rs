@@ -8,6 +8,8 @@ mod data;
 pub mod device;
 mod error;
 pub mod host;
+#[cfg(feature = "labs")]
+pub mod labs;
 #[cfg(feature = "prove")]
 pub mod prove;
 mod run;
@@ -54,4 +56,6 @@ pub fn list(jobs: &mut impl Jobs) {
     prove::list(jobs);
     #[cfg(feature = "prove")]
     shelf::list(jobs);
+    #[cfg(feature = "labs")]
+    labs::list(jobs);
 }

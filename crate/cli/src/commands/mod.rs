@@ -1,6 +1,7 @@
 //! The subcommands, one to a file.
 
 mod ablate;
+mod lab;
 mod prove;
 mod score;
 mod shelf;
@@ -25,6 +26,9 @@ pub enum Command {
     /// Rerun one of the paper's ablations, at any scale
     #[command(subcommand)]
     Ablate(ablate::Study),
+    /// Run one of the labs on proofs and translation
+    #[command(subcommand)]
+    Lab(lab::Lab),
     /// Train a model
     #[command(subcommand)]
     Train(train::Family),
@@ -41,6 +45,7 @@ impl Command {
             Self::Score(arguments) => arguments.run(console)?,
             Self::Shelf(arguments) => arguments.run(console)?,
             Self::Ablate(study) => study.run(console)?,
+            Self::Lab(lab) => return lab.run(console),
             Self::Train(family) => family.run(console)?,
             Self::Types { folder } => {
                 for (name, text) in spyhop_engine::typescript::declarations()? {

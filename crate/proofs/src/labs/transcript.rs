@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use super::colouring::{self, Rules, bid};
 use super::sumcheck::{self, Residue};
-use super::wire::{Bytes32, Referee, serialise};
+use super::wire::{Bytes32, Referee, name_of};
 use super::{LabError, Rejection, Verdict, isomorphism, text};
 
 const VERSION: u32 = 1;
@@ -130,9 +130,8 @@ pub struct Judgement {
 
 impl Judgement {
     fn new(lab: &str, rounds: u32, checks: Result<(), Rejection<impl Serialize>>) -> Self {
-        let named = checks.map_err(|Rejection { check, reason }| {
-            Rejection::new(serialise(&check).as_str().unwrap_or_default().to_owned(), reason)
-        });
+        let named =
+            checks.map_err(|Rejection { check, reason }| Rejection::new(name_of(&check), reason));
         Self { lab: lab.into(), rounds, outcome: named.into() }
     }
 }

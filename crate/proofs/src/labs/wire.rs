@@ -106,6 +106,11 @@ pub fn serialise(message: &impl Serialize) -> Value {
     serde_json::to_value(message).expect("messages are plain data")
 }
 
+/// The name under which a check or an operator travels.
+pub fn name_of(variant: &impl Serialize) -> String {
+    serialise(variant).as_str().unwrap_or_default().to_owned()
+}
+
 /// Damages transcripts for the protocols' property tests.
 #[cfg(test)]
 pub(super) mod damage {

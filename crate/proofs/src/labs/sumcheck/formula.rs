@@ -112,6 +112,11 @@ impl Formula {
         self.prefix.len()
     }
 
+    /// The number that the author gave to the variable at a place in the prefix.
+    pub fn number(&self, variable: usize) -> u32 {
+        self.prefix[variable].1
+    }
+
     /// Whether the claim is a truth value and not a count.
     pub fn is_quantified(&self) -> bool {
         self.prefix[0].0 != Operator::Sum
