@@ -31,5 +31,9 @@ export const PAGES = {
   // Evaluate
 
   // Labs
+  "labs": { title: "Labs", tab: "All labs", load: () => import("../labs/page.js") },
+  "labs/colouring": { title: "Three-colouring in zero knowledge", tab: "Colouring", load: () => import("../labs/colouring/page.js") },
+  "labs/isomorphism": { title: "Graph non-isomorphism", tab: "Non-isomorphism", load: () => import("../labs/isomorphism/page.js") },
+  "labs/sumcheck": { title: "Sum-check", tab: "Sum-check", load: () => import("../labs/sumcheck/page.js") },
 
 };

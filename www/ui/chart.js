@@ -65,10 +65,7 @@ export class Chart {
     this.element.hidden = false;
     cancelAnimationFrame(this.#frame);
     this.#frame = requestAnimationFrame(() => {
-      fill(
-        this.#canvas,
-        drawPlot(this.title, plot, this.#canvas.clientWidth || 600, this.height),
-      );
+      fill(this.#canvas, drawPlot(this.title, plot, this.#canvas.clientWidth || 600, this.height));
       const key = (/** @type {Series} */ series, /** @type {number} */ index) =>
         h(
           "li",

@@ -35,7 +35,7 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        Self { bits: 4, bid: 12, price: 9, swap: None, rounds: None }
+        Self { bits: 4, bid: 12, price: 8, swap: None, rounds: None }
     }
 }
 
