@@ -4,6 +4,7 @@
 #   ./build.sh              the site in target/site, the package in pkg, and target/release/spyhop
 #   ./build.sh serve        builds what the site lacks and serves it; takes --port and --host
 #   ./build.sh test         every linter and every test
+#   ./build.sh dist         the site as target/spyhop-site.zip, for any static host
 #   ./build.sh lint         the linters alone
 #   ./build.sh module NAME  one wasm module of pkg/modules.js, then the site
 #
@@ -88,6 +89,7 @@ shift || true
 case $command in
   build) build_all ;;
   serve) build_site; exec node scripts/serve.js "$@" ;;
+  dist) build_site; node scripts/zip.js ;;
   module) build_site "$@" ;;
   lint) build_all; lint ;;
   test) need_chromium; build_all; lint; test_all ;;

@@ -1,7 +1,8 @@
 // What the build scripts share.
 
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** @param {string} path A path from the root of the checkout. */
@@ -18,4 +19,15 @@ export function sha256(contents) {
 export function describeFile(path) {
   const contents = readFileSync(path);
   return { bytes: contents.length, sha256: sha256(contents) };
+}
+
+/**
+ * Every file under a folder, as sorted paths from it.
+ * @param {string} folder
+ */
+export function listFiles(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  return files.map((entry) => relative(folder, `${entry.parentPath}/${entry.name}`)).sort();
 }

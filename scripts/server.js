@@ -1,6 +1,6 @@
 // A static file server with no special headers, as any host would be.
 
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
@@ -32,7 +32,9 @@ export function staticFiles(root, base = "/") {
       );
       if (!path.startsWith(base)) throw new Error("outside the site");
       const file = join(root, path.slice(base.length), path.endsWith("/") ? "index.html" : "");
-      const body = await readFile(file);
+      const [body, { mtime }] = await Promise.all([readFile(file), stat(file)]);
+      response.setHeader("last-modified", mtime.toUTCString());
+      if (extname(file) === ".html") response.setHeader("cache-control", "no-cache");
       response
         .writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" })
         .end(body);

@@ -5,14 +5,12 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { relative } from "node:path";
-import { describeFile, fromRoot, sha256 } from "./files.js";
+import { describeFile, fromRoot, listFiles, sha256 } from "./files.js";
 
 const site = fromRoot("target/site");
 const staging = `${site}/app`;
@@ -31,14 +29,33 @@ cpSync(`${font}/LICENSE`, `${staging}/shell/fraunces-licence.txt`);
 if (existsSync(fromRoot("target/extras")))
   cpSync(fromRoot("target/extras"), staging, { recursive: true });
 
-const files = readdirSync(staging, { recursive: true, withFileTypes: true })
-  .filter((entry) => entry.isFile())
-  .map((entry) => relative(staging, `${entry.parentPath}/${entry.name}`))
-  .sort()
-  .map((path) => ({ path, ...describeFile(`${staging}/${path}`) }));
-const folder = `app-${sha256(JSON.stringify(files)).slice(0, 10)}`;
+/** @param {string} name An entry file, which is taken out of the folder. */
+function takeOut(name) {
+  const text = readFileSync(`${staging}/${name}`, "utf8");
+  rmSync(`${staging}/${name}`);
+  return text;
+}
+const [page, serviceWorker] = ["index.html", "service-worker.js"].map(takeOut);
 
-const page = readFileSync(`${staging}/index.html`, "utf8");
-writeFileSync(`${site}/index.html`, page.replaceAll('="./', `="./${folder}/`));
-rmSync(`${staging}/index.html`);
+const files = listFiles(staging).map((path) => ({ path, ...describeFile(`${staging}/${path}`) }));
+const folder = `app-${sha256(JSON.stringify([page, files])).slice(0, 10)}`;
+writeFileSync(
+  `${staging}/files.json`,
+  JSON.stringify(files.map(({ path, bytes }) => ({ path, bytes }))),
+);
 renameSync(staging, `${site}/${folder}`);
+writeFileSync(`${site}/index.html`, page.replaceAll('="./', `="./${folder}/`));
+
+const kept = [
+  "index.html",
+  ...["files.json", ...files.map(({ path }) => path)].map((path) => `${folder}/${path}`),
+].map((path) => ({
+  path,
+  ...describeFile(`${site}/${path}`),
+  // Modules, weights and recordings are kept once they have been used.
+  isLazy: !/\.(html|js|css|json|svg|woff2)$/.test(path),
+}));
+writeFileSync(
+  `${site}/service-worker.js`,
+  `self.BUILD = ${JSON.stringify({ folder, files: kept })};\n${serviceWorker}`,
+);

@@ -4,6 +4,7 @@ import { gpuStatus } from "../pkg/backend.js";
 import { run } from "../pkg/run.js";
 import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { noteDownload, trackJob } from "./offline.js";
 import { keep, recall } from "./storage.js";
 
 /** @import { BackendChoice } from "../pkg/backend.js" */
@@ -38,10 +39,16 @@ export function chooseCpu() {
  * The package's `run`, on the visitor's choice of backend. Pages mostly call it through a `Task`.
  * @type {typeof run}
  */
-export function call(job, request, options) {
-  return run(job, request, {
+export function call(job, request, options = {}) {
+  const running = run(job, request, {
     backend: /** @type {BackendChoice} */ (menu.value),
     onBackend: (backend) => (inUse.value = backend === "gpu" ? "WebGPU" : "CPU"),
     ...options,
+    onDownload(download) {
+      noteDownload(download.name);
+      options.onDownload?.(download);
+    },
   });
+  trackJob(running);
+  return running;
 }

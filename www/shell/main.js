@@ -1,6 +1,6 @@
 // The router. A page's address, such as #/prove?a=212&b=159, holds its state.
 
-import { button, heading } from "../ui/controls.js";
+import { button, callout, heading } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { backendControls } from "./backend.js";
 import { PAGES, ROOMS } from "./pages.js";
@@ -90,6 +90,11 @@ function showNavigation(path) {
   tabs.hidden = siblings.length < 2;
 }
 
+if (!isSecureContext) {
+  const withheld =
+    "This page came over plain HTTP, so your browser withholds WebGPU, the microphone, offline use and storage for large models. All else works.";
+  document.querySelector("footer")?.prepend(callout("warn", "", withheld));
+}
 fill(backend, backendControls);
 addEventListener("hashchange", show);
 // A file dropped beside its target would otherwise replace the page, and the visitor's work with it.

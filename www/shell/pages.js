@@ -23,8 +23,13 @@ export const ROOMS = { prove: "Prove", codas: "Codas", evaluate: "Evaluate", lab
 // prettier-ignore
 export const PAGES = {
   "": { title: "Run a model, then check it", load: () => import("../home/page.js") },
+  "about": { title: "About", load: () => import("../about/page.js") },
 
   // Prove
+  "prove": { title: "Prove", tab: "A proof", load: () => import("../prove/page.js") },
+  "prove/challenge": { title: "Be the prover", tab: "Be the prover", load: () => import("../prove/challenge.js") },
+  "prove/map": { title: "Where it fails", tab: "Where it fails", load: () => import("../prove/map.js") },
+  "prove/batch": { title: "Tables", tab: "Tables", load: () => import("../prove/batch.js") },
 
   // Codas
 

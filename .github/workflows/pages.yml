@@ -1,0 +1,46 @@
+name: Publish the site
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: pages
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/cache@v4
+        with:
+          key: build-${{ hashFiles('Cargo.lock') }}
+          path: |
+            ~/.cache/spyhop
+            target/release
+            target/wasm32-unknown-unknown
+      - run: rustup update stable
+      - run: ./build.sh dist
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: target/site
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
