@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod host;
+mod inputs;
 
 use clap::Parser;
 use console::Console;

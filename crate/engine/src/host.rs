@@ -9,10 +9,10 @@ use std::pin::Pin;
 /// A future that stays on its thread.
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
-/// A file's contents, read piece by piece.
-pub trait Source: Read + Seek {}
+/// A file's contents, read piece by piece. The audio decoders ask for `Send` and `Sync`.
+pub trait Source: Read + Seek + Send + Sync {}
 
-impl<T: Read + Seek> Source for T {}
+impl<T: Read + Seek + Send + Sync> Source for T {}
 
 /// Where the caller wants networks to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 //! A job is an `async fn(Request, Run<Progress>) -> Result<Report>`. The page, the package and the
 //! command line all call the same function, each behind its own [`Host`].
 
+#[cfg(feature = "codas")]
+pub mod codas;
 mod data;
 #[cfg(feature = "models")]
 pub mod device;
@@ -54,6 +56,8 @@ pub trait Jobs {
 pub fn list(jobs: &mut impl Jobs) {
     #[cfg(feature = "prove")]
     prove::list(jobs);
+    #[cfg(feature = "codas")]
+    codas::list(jobs);
     #[cfg(feature = "prove")]
     shelf::list(jobs);
     #[cfg(feature = "labs")]

@@ -8,6 +8,7 @@ pub mod device;
 pub mod error;
 pub mod file;
 pub mod masked;
+pub mod mini;
 pub mod ops;
 pub mod paper;
 pub mod parallel;

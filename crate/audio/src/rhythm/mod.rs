@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 pub use intervals::{TimedCoda, read_table};
 pub use types::{RhythmType, classify, types};
 
-use crate::Error;
+use crate::{Error, Sound, dsp};
 
 /// The intervals that a typed or tapped rhythm may have.
 pub const INTERVALS_S: RangeInclusive<f64> = 0.01..=5.0;
@@ -25,6 +25,19 @@ pub fn click_times(first_s: f64, intervals_s: &[f64]) -> Vec<f64> {
 /// The inverse of [`click_times`].
 pub fn intervals(times_s: &[f64]) -> Vec<f64> {
     times_s.windows(2).map(|pair| pair[1] - pair[0]).collect()
+}
+
+/// A rhythm made audible: a beep of 1 kHz for each click, with 0.4 s of silence at either end.
+pub fn beeps(intervals_s: &[f64], rate: u32) -> Sound {
+    let frames = |seconds: f64| (seconds * f64::from(rate)) as usize;
+    let tone = |at: usize| (std::f32::consts::TAU * 1_000.0 * at as f32 / rate as f32).sin();
+    let shape = dsp::tapered(frames(0.03), frames(0.001), frames(0.025)).into_iter().enumerate();
+    let beep: Vec<f32> = shape.map(|(at, gain)| gain * tone(at)).collect();
+    let mut samples = vec![0.0; frames(0.8 + intervals_s.iter().sum::<f64>())];
+    for time_s in click_times(0.4, intervals_s) {
+        dsp::mix_in(&mut samples, frames(time_s) as isize, &beep, 0.5);
+    }
+    Sound { samples, rate }
 }
 
 /// The intervals of a type's name, such as `1+1+3`, or of a list such as `0.3, 0.3, 0.15`.

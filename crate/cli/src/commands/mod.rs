@@ -1,6 +1,8 @@
 //! The subcommands, one to a file.
 
 mod ablate;
+mod clicks;
+mod coda;
 mod lab;
 mod prove;
 mod score;
@@ -29,6 +31,10 @@ pub enum Command {
     /// Run one of the labs on proofs and translation
     #[command(subcommand)]
     Lab(lab::Lab),
+    /// Have a model answer a sound or a rhythm in sperm whale clicks, or make a coda from nothing
+    Coda(coda::Arguments),
+    /// Find the clicks of recordings, group them into codas and name their rhythms
+    Clicks(clicks::Arguments),
     /// Train a model
     #[command(subcommand)]
     Train(train::Family),
@@ -42,6 +48,8 @@ impl Command {
         match self {
             Self::Prove(arguments) => return arguments.run(console),
             Self::Verify(arguments) => return arguments.run(console),
+            Self::Coda(arguments) => return arguments.run(console),
+            Self::Clicks(arguments) => return arguments.run(console),
             Self::Score(arguments) => arguments.run(console)?,
             Self::Shelf(arguments) => arguments.run(console)?,
             Self::Ablate(study) => study.run(console)?,

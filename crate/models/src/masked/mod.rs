@@ -3,6 +3,8 @@
 mod decoding;
 mod grid;
 mod lora;
+#[cfg(feature = "train")]
+mod loss;
 pub mod masks;
 mod network;
 mod settings;

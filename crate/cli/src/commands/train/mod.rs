@@ -1,5 +1,6 @@
 //! `spyhop train`: one subcommand for each family of model.
 
+mod codas;
 mod paper;
 mod rows;
 mod sitting;
@@ -17,12 +18,18 @@ pub enum Family {
     Paper(paper::Gcd),
     /// A nanoGPT that answers a sum-check verifier's challenges
     Sumcheck(paper::Sumcheck),
+    /// WhAM-mini and its codec, from folders of recordings
+    Codas(codas::Fresh),
+    /// LoRA adapters that fit a coda model to your own recordings
+    Lora(codas::Lora),
 }
 
 impl Family {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
             Self::Rows(arguments) => arguments.run(console),
+            Self::Codas(arguments) => arguments.run(console),
+            Self::Lora(arguments) => arguments.run(console),
             Self::Paper(arguments) => arguments.run(console),
             Self::Sumcheck(arguments) => arguments.run(console),
         }
