@@ -5,6 +5,9 @@ use super::{LabError, within};
 /// Above any graph, formula or transcript that a lab can run, comments included.
 const MOST_BYTES: usize = 16 << 20;
 
+/// After their `#`, which would otherwise hide the rest of the row as a comment.
+const SPREADSHEET_ERRORS: [&str; 6] = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!"];
+
 /// A line with something on it.
 pub struct Line<'a> {
     /// Counted from 1.
@@ -46,14 +49,19 @@ pub fn bounded(text: &str) -> Result<&str, LabError> {
 /// The lines of `text` that are neither blank nor comments.
 pub fn lines(text: &str) -> Result<Vec<Line<'_>>, LabError> {
     let raw = bounded(text)?.lines().flat_map(|line| line.split('\r'));
-    Ok(raw
-        .zip(1..)
-        .map(|(line, number)| Line {
-            number,
-            text: line.split('#').next().unwrap_or_default().trim(),
-        })
-        .filter(|line| !line.fields().is_empty())
-        .collect())
+    let mut lines = Vec::new();
+    for (raw, number) in raw.zip(1..) {
+        let (text, comment) = raw.split_once('#').unwrap_or((raw, ""));
+        // Tabs stay, since in a table they mark empty cells.
+        let line = Line { number, text: text.trim_matches(' ') };
+        if SPREADSHEET_ERRORS.iter().any(|error| comment.starts_with(error)) {
+            return Err(line.fault("a cell holds a spreadsheet's error"));
+        }
+        if !line.fields().is_empty() && !line.text.starts_with("```") {
+            lines.push(line);
+        }
+    }
+    Ok(lines)
 }
 
 /// A DIMACS file from its problem line on. Anything above that line is a comment or a title.
@@ -77,7 +85,7 @@ pub fn dimacs<'a>(lines: &'a [Line], formats: &[&str]) -> Result<Option<Dimacs<'
             let body = lines[start + 1..].iter();
             Ok(Some(Dimacs {
                 counts: [n, m],
-                body: body.filter(|line| !line.text.starts_with(['c', 'C'])).collect(),
+                body: body.filter(|line| !line.text.trim_start().starts_with(['c', 'C'])).collect(),
             }))
         }
         _ => Err(lines[start].fault(format!("expected \"p {}\" and two counts", formats[0]))),

@@ -61,13 +61,18 @@ fn dimacs(file: &Dimacs, most: u32) -> Result<Arcs, LabError> {
 }
 
 fn edge_list(lines: &[Line], most: u32) -> Result<Arcs, LabError> {
-    let (body, columns) = match lines.iter().position(is_header) {
-        Some(header) => (&lines[header + 1..], lines[header].fields().len()),
-        None => (below_titles(lines)?, 2),
-    };
     let mut paths = Vec::new();
-    for line in body {
-        paths.extend(paths_on(line, columns)?);
+    if let Some((place, header)) = (0..).zip(lines).find_map(|(i, l)| Some((i, Header::of(l)?))) {
+        for line in &lines[place + 1..] {
+            paths.push(header.edge_on(line)?);
+        }
+    } else {
+        for line in below_titles(lines)? {
+            paths.extend(paths_on(line)?);
+        }
+    }
+    if paths.is_empty() {
+        return Err(LabError::invalid("no edges were found; write them as in 0-1 1-2"));
     }
     let mut names: Vec<String> = Vec::new();
     let mut seen = BTreeSet::new();
@@ -78,17 +83,74 @@ fn edge_list(lines: &[Line], most: u32) -> Result<Arcs, LabError> {
         names.extend(path.iter().filter(|name| seen.insert(*name)).cloned());
     }
     within("the number of vertices", names.len(), 1..=most as usize)?;
-    if names.iter().all(|name| is_number(name)) {
-        names.sort_by_key(|name| name.parse::<u32>().ok());
+    let words: Vec<&String> = names.iter().filter(|name| !is_number(name)).collect();
+    match words[..] {
+        [] => names.sort_by_key(|name| name.parse::<u32>().ok()),
+        // One word among numbers is more often a spoilt cell than a vertex.
+        [word] if names.len() > 3 => {
+            let (line, _) =
+                paths.iter().find(|(_, path)| path.contains(word)).expect("it was seen");
+            return Err(
+                line.fault(format!("{word} is not a whole number, as all other vertices are"))
+            );
+        }
+        _ => {}
     }
     build(names, &paths)
 }
 
-fn is_header(line: &Line) -> bool {
-    let letters: String = line.text.chars().filter(|c| c.is_alphanumeric()).collect();
-    let letters = letters.to_lowercase();
-    let opens = |(a, b): &(&str, &str)| letters.starts_with(&format!("{a}{b}"));
-    !line.text.contains(DASHES) && HEADERS.iter().any(opens)
+/// A table's header: what parts its cells, and which two of them are an edge's ends.
+struct Header {
+    separator: Option<char>,
+    ends: [usize; 2],
+    width: usize,
+}
+
+impl Header {
+    fn of(line: &Line) -> Option<Self> {
+        let separator = ['\t', ';', ',', '|'].into_iter().find(|&c| line.text.contains(c));
+        let plain = |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let names: Vec<String> = cells(line, separator).iter().map(plain).collect();
+        let place = |name: &str| {
+            names
+                .iter()
+                .position(|known| known.trim_end_matches("id").trim_end_matches("node") == name)
+        };
+        let ends = HEADERS.iter().find_map(|(from, to)| Some([place(from)?, place(to)?]))?;
+        // A sentence in a title may hold both words too.
+        (separator.is_some() || ends == [0, 1]).then_some(Self {
+            separator,
+            ends,
+            width: names.len(),
+        })
+    }
+
+    /// A row's edge, or its vertex if the row is one name and nothing else.
+    fn edge_on<'a>(&self, line: &'a Line<'a>) -> Result<Path<'a>, LabError> {
+        let cells = cells(line, self.separator);
+        if let [lone] = &cells[..] {
+            return match line.fields().len() {
+                1 => Ok((line, vec![canonical(lone)])),
+                _ => Err(line.fault("this row is not parted as the header is")),
+            };
+        }
+        if cells.iter().skip(self.width).any(|cell| !cell.is_empty()) {
+            return Err(line.fault("this row has more cells than the header"));
+        }
+        let end = |&place: &usize| cells.get(place).filter(|c| !c.is_empty()).map(|c| canonical(c));
+        let ends: Option<Vec<String>> = self.ends.iter().map(end).collect();
+        Ok((line, ends.ok_or_else(|| line.fault("one end of this edge is missing"))?))
+    }
+}
+
+fn cells(line: &Line, separator: Option<char>) -> Vec<String> {
+    let Some(separator) = separator else {
+        return line.fields().into_iter().map(String::from).collect();
+    };
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).delimiter(separator as u8).buffer_capacity(line.text.len());
+    let record = builder.from_reader(line.text.as_bytes()).into_records().flatten().next();
+    record.iter().flatten().map(|cell| cell.trim().trim_matches('"').to_owned()).collect()
 }
 
 /// Where all the vertices are numbers, lines of words above them are a title or a header.
@@ -114,16 +176,16 @@ fn without_attributes<'a>(line: &Line<'a>) -> Line<'a> {
 }
 
 /// Either one edge, as in `0 1`, or any number of paths, as in `0-1-2, 3-4`.
-fn paths_on<'a>(line: &'a Line<'a>, columns: usize) -> Result<Vec<Path<'a>>, LabError> {
+fn paths_on<'a>(line: &'a Line<'a>) -> Result<Vec<Path<'a>>, LabError> {
     let fields = without_attributes(line).fields();
-    if columns > 2 || !fields.iter().any(|field| field.contains(DASHES)) {
-        if fields.len() > columns {
+    if !fields.iter().any(|field| field.contains(DASHES)) {
+        if fields.len() > 2 {
             return Err(line.fault(format!(
                 "an edge is two vertices, but this line has {} fields",
                 fields.len()
             )));
         }
-        let ends = fields.iter().take(2).map(|end| canonical(end));
+        let ends = fields.iter().map(|end| canonical(end));
         return Ok(vec![(line, ends.collect())]);
     }
     let joined = fields.join(" ").replace(DASHES, "-").replace("--", "-");
@@ -141,10 +203,11 @@ fn is_number(name: &str) -> bool {
     name.parse::<u32>().is_ok()
 }
 
-/// One spelling of a number, which spreadsheets may pad or give a fraction of zero.
+/// One spelling of a number, which spreadsheets may pad or write as 4.0 or 4E+00.
 fn canonical(name: &str) -> String {
-    let number = name.strip_suffix(".0").unwrap_or(name).parse::<u32>();
-    number.map_or_else(|_| name.to_owned(), |number| number.to_string())
+    let whole = |number: &f64| f64::from(*number as u32) == *number;
+    let number = name.parse::<f64>().ok().filter(whole);
+    number.map_or_else(|| name.to_owned(), |number| (number as u32).to_string())
 }
 
 fn build(names: Vec<String>, paths: &[Path]) -> Result<Arcs, LabError> {
@@ -180,6 +243,7 @@ mod tests {
             "My graph, drawn in 2026\nu;v\n1;2\n2;3\n1;4",
             "Source,Target,Type\n\"1\",\"2\",Undirected\n2,3,Undirected\n01,4.0,Undirected",
             "1 2 {}\n2 3 {'weight': 2}\n1 4 {}  # from NetworkX",
+            "```csv\nweight,target,,source\n0.5,2,,1\n1,3E+00,,2\n2,4,,1\n```",
             "1 -- 2; 2 – 3; 1 - 4",
             "c a comment\np edge 4 3\ne 1 2\nc another\ne 2 3\ne 1 4\n",
             "Title\nP COL 4 3\rE 1 2\rE 2 3\rE 1 4",
@@ -193,6 +257,8 @@ mod tests {
         let graph = Graph::read("Friends\nfrom,to\nAda,Bo\nCy\nBo,Di", 16).unwrap();
         assert_eq!(graph.names, ["Ada", "Bo", "Cy", "Di"]);
         assert_eq!(graph.edges(), [[0, 1], [1, 3]]);
+        let graph = Graph::read("from,to\n\"Lee, Jo\",Mary-Ann Wu", 16).unwrap();
+        assert_eq!(graph.names, ["Lee, Jo", "Mary-Ann Wu"]);
     }
 
     #[test]
@@ -209,7 +275,10 @@ mod tests {
             ("p edge 4000000000 1", "from 1 to 8, not 4000000000"),
             ("petersen", "from 1 to 8, not 10"),
             ("peterson", "no graph is called peterson"),
-            ("", "from 1 to 8, not 0"),
+            ("from,to\n1,2\n,3", "line 3: one end of this edge is missing"),
+            ("1 2\n2 3\nNaN 1", "line 3: NaN is not a whole number"),
+            ("1,2\n#N/A,3", "line 2: a cell holds a spreadsheet's error"),
+            ("", "no edges were found"),
         ] {
             let error = Graph::read(text, 8).unwrap_err().to_string();
             assert!(error.contains(fault), "{text}: {error}");
