@@ -3,5 +3,6 @@
 export { gpuStatus } from "./backend.js";
 export { release } from "./bridge.js";
 export { SpyhopError } from "./error.js";
+export * from "./evaluate.js";
 export { prove, verify } from "./prove.js";
 export { floats, run } from "./run.js";

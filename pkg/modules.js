@@ -7,13 +7,30 @@
 export const MODULES = {
   prove: { features: ["prove"], areas: ["prove", "shelf"] },
   codas: { features: ["codas"], areas: ["codas", "wham"] },
+  evaluate: { features: ["evaluate"], areas: ["evaluate"] },
   labs: { features: ["labs"], areas: ["labs"] },
   train: { features: ["prove", "train"], areas: ["train"] },
   gpu: { features: ["prove", "codas", "gpu"], areas: [] },
 };
 
+/**
+ * The name by which a job's module and backend are chosen. An evaluation of sound goes to the
+ * coda models only if its request needs one.
+ * @param {string} job
+ * @param {Record<string, any>} request
+ */
+export function routeOf(job, { embedding, embeddings, generated, synthetic, model }) {
+  const needsModel =
+    job === "evaluate.translate" ||
+    (job === "evaluate.codas" && !generated?.length) ||
+    (job === "evaluate.study" && !synthetic?.length) ||
+    (job.startsWith("evaluate.") && /codec|layer/.test(`${embedding} ${embeddings}`));
+  // The published model is several files, and a WhAM-mini one.
+  return needsModel ? `${model?.length > 1 ? "wham" : "codas"}.evaluate` : job;
+}
+
 /** The jobs, or whole areas, that run a network and can do so on WebGPU, in the gpu module. */
-export const GPU_JOBS = ["prove.prove", "prove.batch", "prove.score", "prove.map"];
+export const GPU_JOBS = ["prove.prove", "prove.batch", "prove.score", "prove.map", "prove.evaluate", "codas.evaluate", "wham.evaluate"];
 
 /**
  * Whether a real GPU beats the CPU at this job. The embedded models take many small steps, each

@@ -3,7 +3,7 @@
 import { chooseBackend } from "./backend.js";
 import { runInWorker } from "./bridge.js";
 import { SpyhopError } from "./error.js";
-import { MODULES, weightsFor } from "./modules.js";
+import { MODULES, routeOf, weightsFor } from "./modules.js";
 import { encodeRequest } from "./request.js";
 
 /** @import { BackendChoice } from "./backend.js" */
@@ -29,7 +29,8 @@ import { encodeRequest } from "./request.js";
  */
 export async function run(job, request, options = {}) {
   const { backend: choice = "auto", onBackend, ...listeners } = options;
-  const area = job.split(".")[0];
+  const route = routeOf(job, request ?? {});
+  const area = route.split(".")[0];
   const cpuModule = Object.keys(MODULES).find((name) => MODULES[name].areas.includes(area));
   if (!cpuModule) throw new SpyhopError("input", `no job is named "${job}"`);
   const message = {
@@ -38,7 +39,7 @@ export async function run(job, request, options = {}) {
     weights: weightsFor(job, request ?? {}),
   };
 
-  if ((await chooseBackend(job, choice)) === "gpu") {
+  if ((await chooseBackend(route, choice)) === "gpu") {
     onBackend?.("gpu");
     try {
       return await runInWorker({ ...message, module: "gpu" }, listeners);

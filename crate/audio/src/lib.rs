@@ -2,14 +2,18 @@
 //!
 //! Nothing here knows of a model, a file system or a browser.
 
+pub mod blind;
 pub mod clicks;
 pub mod codas;
 pub mod denoise;
 pub mod dsp;
+pub mod embedding;
 mod error;
+pub mod fad;
 pub mod features;
 pub mod frechet;
 pub mod labels;
+pub mod npy;
 pub mod onsets;
 pub mod picture;
 pub mod preprocess;

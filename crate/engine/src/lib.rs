@@ -9,6 +9,7 @@ mod data;
 #[cfg(feature = "models")]
 pub mod device;
 mod error;
+pub mod evaluate;
 pub mod host;
 #[cfg(feature = "labs")]
 pub mod labs;
@@ -54,6 +55,7 @@ pub trait Jobs {
 /// Shows `jobs` every job of this build.
 #[allow(unused_variables, reason = "a build without features has no jobs")]
 pub fn list(jobs: &mut impl Jobs) {
+    evaluate::list(jobs);
     #[cfg(feature = "prove")]
     prove::list(jobs);
     #[cfg(feature = "codas")]

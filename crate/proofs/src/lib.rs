@@ -3,9 +3,8 @@
 //! This crate cannot see a model, so no verdict can lean on one.
 
 pub mod bezout;
-pub mod distinction;
 pub mod euclid;
-pub mod evaluators;
+pub mod evaluation;
 pub mod inputs;
 pub mod labs;
 pub mod multilinear;

@@ -3,6 +3,7 @@
 mod ablate;
 mod clicks;
 mod coda;
+mod eval;
 mod lab;
 mod prove;
 mod score;
@@ -35,6 +36,17 @@ pub enum Command {
     Coda(coda::Arguments),
     /// Find the clicks of recordings, group them into codas and name their rhythms
     Clicks(clicks::Arguments),
+    /// Pit evaluators against a model, and measure how well they tell it from the real thing
+    Eval(Box<eval::Arguments>),
+    /// Measure the Fréchet audio distance between two sets of audio or embeddings
+    Fad(eval::sounds::Fad),
+    /// Turn recordings into embeddings
+    Embed(eval::sounds::Embed),
+    /// Build a blind listening test, or merge its answers
+    #[command(subcommand)]
+    Study(eval::study::Study),
+    /// Recheck a saved report; exit with 0 if it is consistent and 1 if not
+    Report(eval::output::Recheck),
     /// Train a model
     #[command(subcommand)]
     Train(train::Family),
@@ -54,6 +66,11 @@ impl Command {
             Self::Shelf(arguments) => arguments.run(console)?,
             Self::Ablate(study) => study.run(console)?,
             Self::Lab(lab) => return lab.run(console),
+            Self::Eval(arguments) => arguments.run(console)?,
+            Self::Fad(arguments) => arguments.run(console)?,
+            Self::Embed(arguments) => arguments.run(console)?,
+            Self::Study(study) => study.run(console)?,
+            Self::Report(arguments) => return arguments.run(console),
             Self::Train(family) => family.run(console)?,
             Self::Types { folder } => {
                 for (name, text) in spyhop_engine::typescript::declarations()? {

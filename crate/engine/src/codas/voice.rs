@@ -154,4 +154,43 @@ impl Voice {
             Family::Mini(model) => Ok(mini::reconstruct(model, &sound.standardised(), preset)),
         }
     }
+
+    /// The layers that give embeddings.
+    pub fn layers(&self) -> usize {
+        match &self.family {
+            Family::Mini(model) => model.layers(),
+        }
+    }
+
+    /// The mean of the residual stream after `layer`; or, with none, of the codec's vectors.
+    pub async fn embed(
+        &self,
+        sound: &Sound,
+        layer: Option<usize>,
+        context: &Context,
+    ) -> Result<Vec<f32>> {
+        context.breathe().await?;
+        match &self.family {
+            Family::Mini(model) => {
+                let encoded = mini::encode(model, &sound.standardised(), None);
+                Ok(model.embed(&encoded.tokens, layer).await?)
+            }
+        }
+    }
+
+    /// A baseline for the WhAM-mini that was loaded from `files`: its weights in random order.
+    pub async fn scrambled(&self, files: &[FileRef], context: &Context) -> Result<Option<Self>> {
+        if !matches!(self.family, Family::Mini(_)) {
+            return Ok(None);
+        }
+        let (mut file, id) = read_mini(files.first(), context).await?;
+        spyhop_models::mini::scramble(&mut file);
+        let family = Family::Mini(Mini::load(file, &context.device(Workload::Light).await?)?);
+        Ok(Some(Self {
+            name: format!("untrained {}", self.name),
+            id,
+            backend: self.backend,
+            family,
+        }))
+    }
 }

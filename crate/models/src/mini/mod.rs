@@ -6,6 +6,7 @@
 mod codec;
 #[cfg(feature = "train")]
 mod corpus;
+mod embedding;
 mod generation;
 mod quantiser;
 mod render;
@@ -17,6 +18,7 @@ use burn::tensor::{Device, Tensor};
 pub use codec::{Cast, Codec, Encoded, RHYTHM_ROWS, ROW_NAMES, ROWS};
 #[cfg(feature = "train")]
 pub use corpus::Corpus;
+pub use embedding::scramble;
 pub use generation::{Generation, Plan};
 pub use scene::Scene;
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,6 @@
 //! Distinction: how differently an evaluator treats a model and the real thing (thesis, chapter 3).
 
+use crate::labs::LabError;
 use crate::stats::{Count, Interval, Rate};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -26,6 +27,12 @@ pub enum Finding {
     Undecided,
 }
 
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// An estimate of the gap Pr[accepts the model] − Pr[accepts the truth].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Distinction {
@@ -49,20 +56,19 @@ pub struct Test {
     stopping: Stopping,
 }
 
-/// A setting that must lie strictly between 0 and 1 and does not.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0} must lie strictly between 0 and 1, not {1}")]
-pub struct NotAProbability(&'static str, f64);
+/// Passes `value` on if it lies strictly between 0 and 1.
+pub fn open_probability(name: &str, value: f64) -> Result<f64, LabError> {
+    if value > 0.0 && value < 1.0 {
+        return Ok(value);
+    }
+    Err(LabError::invalid(format!("{name} must lie strictly between 0 and 1, not {value}")))
+}
 
 impl Test {
     /// A test at tolerance `epsilon` whose interval misses the true gap with chance at most `alpha`.
-    pub fn new(epsilon: f64, alpha: f64, stopping: Stopping) -> Result<Self, NotAProbability> {
-        for (name, value) in [("epsilon", epsilon), ("alpha", alpha)] {
-            if !(value > 0.0 && value < 1.0) {
-                return Err(NotAProbability(name, value));
-            }
-        }
-        Ok(Self { epsilon, alpha, stopping })
+    pub fn new(epsilon: f64, alpha: f64, stopping: Stopping) -> Result<Self, LabError> {
+        let epsilon = open_probability("epsilon", epsilon)?;
+        Ok(Self { epsilon, alpha: open_probability("alpha", alpha)?, stopping })
     }
 
     /// The estimate from the evaluator's acceptances of the model and of the truth.
@@ -125,6 +131,33 @@ mod tests {
     fn two_perfect_records_need_42_trials_or_77_when_watched() {
         let first = |stopping| (0..).find(|&t| estimate(stopping, [t; 3]).verdict == Cannot);
         assert_eq!((first(Fixed), first(Anytime)), (Some(42), Some(77)));
+    }
+
+    /// Of 400 runs of 300 trials, the share whose interval misses the true gap at one of `looks`.
+    fn misses(stopping: Stopping, [model, truth]: [f64; 2], looks: &[u64]) -> f64 {
+        let test = Test::new(0.1, 0.2, stopping).unwrap();
+        let missed = |run| {
+            let (rng, mut counts) = (&mut crate::random::seeded(run, 0), [Count::default(); 2]);
+            (1..=300).any(|trials| {
+                counts[0].record(rand::RngExt::random_bool(rng, model));
+                counts[1].record(rand::RngExt::random_bool(rng, truth));
+                looks.contains(&trials) && {
+                    let Interval { low, high } = test.estimate(counts[0], counts[1]).interval;
+                    !(low..=high).contains(&(model - truth))
+                }
+            })
+        };
+        (0..400).map(missed).collect::<Count>().share()
+    }
+
+    #[test]
+    fn intervals_cover_at_their_stated_rate_and_the_anytime_one_under_peeking() {
+        let often: Vec<u64> = (1..=300).step_by(3).collect();
+        for rates in [[0.5, 0.5], [0.7, 1.0], [0.97, 1.0], [0.2, 0.6]] {
+            assert!(misses(Fixed, rates, &[300]) <= 0.2, "{rates:?}");
+            assert!(misses(Anytime, rates, &often) <= 0.2, "{rates:?}");
+        }
+        assert!(misses(Fixed, [0.7, 1.0], &often) > 0.2);
     }
 
     #[test]
