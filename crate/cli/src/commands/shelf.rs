@@ -8,7 +8,7 @@ use spyhop_engine::Result;
 use spyhop_engine::models::paper::Trial;
 use spyhop_engine::prove::ModelChoice;
 use spyhop_engine::shelf::{
-    Listed, MeasureRequest, Phase, Row, ShelfRequest, Subject, card, measure, shelf,
+    CardRequest, Listed, MeasureRequest, Phase, Row, ShelfRequest, Subject, card, measure, shelf,
 };
 use std::path::PathBuf;
 
@@ -35,7 +35,7 @@ impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let Self { model, count, max, seed, update } = self;
         let Some(model) = model else { return table(console, update) };
-        let card = console.run(card, model.clone(), drop)?;
+        let card = console.run(card, CardRequest { model: model.clone() }, drop)?;
         console.print(&card, || {
             let phases = card.phases.iter().map(|phase| format!("\n{}", phase_in_words(phase)));
             format!("{}: {} weights{}", model.name(), card.weights, phases.collect::<String>())

@@ -92,7 +92,15 @@ impl Card {
     }
 }
 
-/// Reads the card of a model, or of a checkpoint.
-pub async fn card(model: ModelChoice, run: Run<()>) -> Result<Card> {
-    Card::of(&model.read(&run).await?)
+/// Asks for a card.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct CardRequest {
+    /// A model, or a checkpoint of its training.
+    pub model: ModelChoice,
+}
+
+/// Reads a model's card.
+pub async fn card(request: CardRequest, run: Run<()>) -> Result<Card> {
+    Card::of(&request.model.read(&run).await?)
 }

@@ -35,6 +35,8 @@ pub struct PaperSettings {
     pub shards: Option<u32>,
     /// RLVF's attempts at each input.
     pub attempts: Option<u32>,
+    /// Whether RLVF weighs alike each input that has an accepted attempt.
+    pub balanced: Option<bool>,
     /// The peak learning rate.
     pub rate: Option<f64>,
     /// Seeds the initial weights and every batch; 1 if absent.
@@ -56,10 +58,11 @@ impl PaperSettings {
         } else if self.format.is_some() || self.base.is_some() || self.max.is_some() {
             return Err(JobError::input("sum-check has no format, base or largest input"));
         }
-        match (&mut plan.method, self.attempts) {
-            (Method::Rlvf { attempts }, Some(given)) => *attempts = given,
-            (Method::Tl, Some(_)) => return Err(JobError::input("only RLVF makes attempts")),
-            (_, None) => {}
+        if let Method::Rlvf { attempts, balanced } = &mut plan.method {
+            *attempts = self.attempts.unwrap_or(*attempts);
+            *balanced = self.balanced.unwrap_or(*balanced);
+        } else if self.attempts.is_some() || self.balanced.is_some() {
+            return Err(JobError::input("only RLVF makes attempts"));
         }
         let recipe = &mut plan.recipe;
         recipe.steps = self.steps.unwrap_or(recipe.steps);
@@ -92,7 +95,9 @@ impl PaperSettings {
         let from = from.map_or(String::new(), |name| format!(" --from {name}"));
         let method = match method {
             Method::Tl => String::new(),
-            Method::Rlvf { attempts } => format!(" --rlvf --attempts {attempts}"),
+            Method::Rlvf { attempts, balanced } => {
+                format!(" --rlvf --attempts {attempts} --balanced {balanced}")
+            }
         };
         let (Optimiser::Muon { rate, .. } | Optimiser::AdamW { rate, .. }) = recipe.optimiser;
         format!(

@@ -57,21 +57,26 @@ impl Cache {
 
     /// Keeps the sequences whose entry in `keep` is true.
     pub fn retain(&mut self, keep: &[bool]) {
+        let kept = (0..).zip(keep).filter_map(|(index, &keep)| keep.then_some(index));
+        self.select(&kept.collect::<Vec<u32>>());
+    }
+
+    /// Keeps the sequences at these ascending `indices`. One that is named again is copied.
+    pub fn select(&mut self, indices: &[u32]) {
         match &mut self.stored {
             Stored::Nothing => {}
             Stored::Kernel(sequences) => {
-                let mut keep = keep.iter();
-                sequences.retain(|_| keep.next() == Some(&true));
+                let mut wanted = indices.iter().peekable();
+                let copies = (0..).zip(std::mem::take(sequences)).flat_map(|(index, sequence)| {
+                    let count = std::iter::from_fn(|| wanted.next_if_eq(&&index)).count();
+                    std::iter::repeat_n(sequence, count)
+                });
+                *sequences = copies.collect();
             }
             Stored::Plain { keys_values, .. } => {
-                let kept: Vec<u32> =
-                    (0..).zip(keep).filter_map(|(index, &keep)| keep.then_some(index)).collect();
-                let shape = [kept.len()];
-                let kept = Tensor::<1, Int>::from_data(
-                    TensorData::new(kept, shape),
-                    &keys_values.device(),
-                );
-                *keys_values = keys_values.clone().select(0, kept);
+                let indices = TensorData::new(indices.to_vec(), [indices.len()]);
+                let indices = Tensor::<1, Int>::from_data(indices, &keys_values.device());
+                *keys_values = keys_values.clone().select(0, indices);
             }
         }
     }

@@ -3,6 +3,7 @@
 //! A transcript is a list of fields. Each is a sign, digits in some base, most significant first,
 //! and a delimiter of its own. The first two fields, a and b, are the prompt.
 
+use crate::prover::TokenMeaning;
 use crate::{ModelError, Result};
 use serde::{Deserialize, Serialize};
 use spyhop_proofs::bezout::{Claim, Integer};
@@ -181,6 +182,21 @@ impl Encoding {
             Some(2) => Symbol::Minus,
             Some(beyond) => Symbol::Delimiter(beyond as usize - 3),
         }
+    }
+
+    /// A token in words.
+    pub fn describe(self, token: u32) -> TokenMeaning {
+        let (text, role) = match self.symbol(token) {
+            Symbol::Digit(digit) => (digit.to_string(), format!("a digit in base {}", self.base)),
+            Symbol::Pad => ("·".into(), "padding".into()),
+            Symbol::Plus => ("+".into(), "a sign".into()),
+            Symbol::Minus => ("−".into(), "a sign".into()),
+            Symbol::Delimiter(field) => {
+                let name = self.format.field_name(field);
+                (name.clone(), format!("the end of {name}"))
+            }
+        };
+        TokenMeaning { text, role }
     }
 
     /// The most tokens in a field whose magnitude is at most `max`, which must be positive.

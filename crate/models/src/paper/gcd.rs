@@ -1,6 +1,6 @@
 //! The paper's proof system: one message, no questions, and the Bézout verifier.
 
-use super::format::{Encoding, Format, MAX_BASE, Symbol};
+use super::format::{Encoding, Format, MAX_BASE};
 use super::gpt::Gpt;
 use super::system::{ProofSystem, Turn};
 use super::{PaperConfig, Task};
@@ -169,19 +169,6 @@ impl Prover for PaperProver {
     }
 
     fn describe(&self, _: usize, _: usize, token: u32) -> TokenMeaning {
-        let encoding = self.system.encoding;
-        let (text, role) = match encoding.symbol(token) {
-            Symbol::Digit(digit) => {
-                (digit.to_string(), format!("a digit in base {}", encoding.base))
-            }
-            Symbol::Pad => ("·".into(), "padding".into()),
-            Symbol::Plus => ("+".into(), "a sign".into()),
-            Symbol::Minus => ("−".into(), "a sign".into()),
-            Symbol::Delimiter(field) => {
-                let name = encoding.format.field_name(field);
-                (name.clone(), format!("the end of {name}"))
-            }
-        };
-        TokenMeaning { text, role }
+        self.system.encoding.describe(token)
     }
 }

@@ -38,7 +38,7 @@ impl Learner {
             Method::Rlvf { .. } if start.is_none() => {
                 "RLVF needs a model to start from, one that is sometimes accepted"
             }
-            Method::Rlvf { attempts } if !(1..=per_shard).contains(&attempts) => {
+            Method::Rlvf { attempts, .. } if !(1..=per_shard).contains(&attempts) => {
                 "attempts must be from 1 to the size of the batch over the number of shards"
             }
             _ => "",
@@ -74,14 +74,14 @@ impl Learner {
 
     async fn lessons(&self, trainer: &Trainer, device: &Device) -> Result<Vec<Lesson>> {
         let (shards, task) = (trainer.shards(), self.config.task);
-        let Method::Rlvf { attempts } = self.method else {
+        let Method::Rlvf { attempts, balanced } = self.method else {
             let teach = |shard| with_system!(task, system => Lesson::from_teacher(system, shard));
             return Ok(in_parallel(shards, teach));
         };
         let network = &self.config.network(&mut trainer.model().on(device))?;
         let attempt = async |shard: Shard| {
             with_system!(task, system => {
-                Lesson::from_verifier(system, network, attempts as usize, shard).await
+                Lesson::from_verifier(system, network, (attempts as usize, balanced), shard).await
             })
         };
         if is_cpu(device) {

@@ -40,14 +40,16 @@ impl Lesson {
         lesson
     }
 
-    /// RLVF: an unbiased estimate of the gradient of Verifiability, with no honest transcript.
+    /// RLVF, which asks for no honest transcript.
     ///
-    /// One attempt an input is the thesis's Algorithm 2. With more, each reward has the mean of
-    /// the input's other attempts taken off, which keeps the expectation and lowers the variance.
+    /// One attempt an input is the thesis's Algorithm 2, an unbiased estimate of the gradient of
+    /// Verifiability. With more, each reward has the mean of the input's other attempts taken off,
+    /// which keeps the expectation and lowers the variance. If `balanced`, an input's accepted
+    /// attempts share a weight of 1 instead, so that a rare success teaches as much as a sure one.
     pub async fn from_verifier<S: ProofSystem>(
         system: &S,
         network: &Gpt,
-        attempts: usize,
+        (attempts, balanced): (usize, bool),
         Shard { examples, mut rng, .. }: Shard,
     ) -> Result<Self> {
         let mut inputs = Vec::new();
@@ -55,8 +57,7 @@ impl Lesson {
             let input = draw_until(|| system.sample_input(&mut rng), |x| !system.is_held_out(x));
             inputs.extend(std::iter::repeat_n(input, attempts));
         }
-        let rows = play(system, network, &inputs, Some(1.0), &mut rng).await?;
-        let tokens_played = rows.iter().map(|row| row.len() as u64 - 1).sum();
+        let (rows, tokens_played) = play(system, network, &inputs, Some(1.0), &mut rng).await?;
         let mut lesson = Self { tokens_played, ..Self::default() };
         for (input, rows) in inputs.iter().step_by(attempts).zip(rows.chunks(attempts)) {
             let prompt_length = system.prompt(input).len();
@@ -64,7 +65,11 @@ impl Lesson {
             let rewards: Vec<f32> = rows.iter().map(reward).collect();
             let total: f32 = rewards.iter().sum();
             for (row, reward) in rows.iter().zip(rewards) {
-                let advantage = reward - (total - reward) / (attempts - 1).max(1) as f32;
+                let advantage = if balanced {
+                    reward * attempts as f32 / total.max(1.0)
+                } else {
+                    reward - (total - reward) / (attempts - 1).max(1) as f32
+                };
                 lesson.add(row.clone(), advantage / inputs.len() as f32, |before| {
                     before.len() >= prompt_length && system.turn(before) == Turn::Prover
                 });
@@ -74,8 +79,11 @@ impl Lesson {
     }
 
     fn add(&mut self, mut row: Vec<u32>, weight: f32, is_target: impl Fn(&[u32]) -> bool) {
+        if weight == 0.0 {
+            return;
+        }
         let targets: Vec<bool> = (1..row.len()).map(|end| is_target(&row[..end])).collect();
-        let Some(last) = targets.iter().rposition(|&is| is && weight != 0.0) else { return };
+        let Some(last) = targets.iter().rposition(|&is| is) else { return };
         row.truncate(last + 2);
         let weights = self.rows.entry(row).or_insert_with(|| vec![0.0; last + 1]);
         weights.iter_mut().zip(targets).for_each(|(sum, is)| *sum += weight * f32::from(is));

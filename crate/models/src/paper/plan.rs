@@ -14,7 +14,8 @@ pub enum Method {
     /// Transcript Learning. On an annotated format it is Annotated Transcript Learning.
     Tl,
     /// Reinforcement Learning from Verifier Feedback, with this many `attempts` at each input.
-    Rlvf { attempts: u32 },
+    /// If `balanced`, each input that has an accepted attempt weighs the same.
+    Rlvf { attempts: u32, balanced: bool },
 }
 
 /// One phase of learning.
@@ -73,7 +74,7 @@ impl Preset {
         Plan {
             task: Task::Gcd(GcdSystem::up_to(max_input)),
             size: GptSize { layers, heads, width },
-            method: if is_rlvf { Method::Rlvf { attempts } } else { Method::Tl },
+            method: if is_rlvf { Method::Rlvf { attempts, balanced: false } } else { Method::Tl },
             recipe: Recipe { seed: 1, steps, batch, shards: 1, optimiser, warm_up, decay, clip },
         }
     }

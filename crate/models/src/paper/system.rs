@@ -4,7 +4,7 @@
 use super::gpt::Gpt;
 use crate::Result;
 use crate::device::download;
-use crate::prover::{Decoder, choose_token};
+use crate::prover::{Decoder, choose_token, draw_token, probabilities};
 use serde::{Deserialize, Serialize};
 use spyhop_proofs::random::{Rng, seeded};
 use spyhop_proofs::stats::{Count, Rate};
@@ -80,45 +80,56 @@ pub trait ProofSystem: Sync {
 }
 
 /// The finished rows in which `network` plays the prover on each input, greedily or at a
-/// temperature. A question is drawn only once the message before it is written.
+/// temperature, and the number of tokens that it read. A question is drawn only once the message
+/// before it is written.
 pub async fn play<S: ProofSystem>(
     system: &S,
     network: &Gpt,
     inputs: &[S::Input],
     temperature: Option<f32>,
     rng: &mut Rng,
-) -> Result<Vec<Vec<u32>>> {
+) -> Result<(Vec<Vec<u32>>, u64)> {
     let mut rows: Vec<Vec<u32>> = inputs.iter().map(|input| system.prompt(input)).collect();
-    let mut live: Vec<usize> =
-        (0..rows.len()).filter(|&index| rows[index].len() <= network.context()).collect();
-    let (mut decoder, mut fed) = (network.decoder(), 0);
+    let goes_on = |row: &[u32]| system.turn(row) == Turn::Prover && row.len() <= network.context();
+    // Each unfinished row, after its sequence in the decoder. Rows share one until they differ,
+    // which makes many attempts at one input little dearer than one.
+    let mut live: Vec<(u32, usize)> =
+        (0..rows.len()).filter(|&row| goes_on(&rows[row])).map(|row| (0, row)).collect();
+    let (mut decoder, mut fed, mut tokens_read) = (network.decoder(), 0, 0);
     // Rows advance in step, as far as the shortest has got: a longer one is still being read.
-    while let Some(shortest) = live.iter().map(|&index| rows[index].len()).min() {
+    while let Some(shortest) = live.iter().map(|&(_, row)| rows[row].len()).min() {
+        let key = |&(sequence, row): &(u32, usize)| (sequence, &rows[row][fed..shortest]);
+        live.sort_by_key(key);
+        let branches: Vec<&[(u32, usize)]> = live.chunk_by(|a, b| key(a) == key(b)).collect();
+        let parents: Vec<u32> = branches.iter().map(|branch| branch[0].0).collect();
         let unread: Vec<u32> =
-            live.iter().flat_map(|&index| &rows[index][fed..shortest]).copied().collect();
-        let logits = download(decoder.feed(&unread, live.len())).await?;
-        fed = shortest;
-        let mut keep = Vec::with_capacity(live.len());
-        for (&index, logits) in live.iter().zip(logits.chunks(system.vocabulary())) {
-            let row = &mut rows[index];
-            if row.len() == fed {
-                row.push(choose_token(
-                    logits,
-                    temperature.map(|temperature| (temperature, &mut *rng)),
-                ));
-                while system.turn(row) == Turn::Verifier {
-                    row.push(system.question(rng));
+            branches.iter().flat_map(|branch| key(&branch[0]).1).copied().collect();
+        decoder.caches().iter_mut().for_each(|cache| cache.select(&parents));
+        let logits = download(decoder.feed(&unread, branches.len())).await?;
+        (fed, tokens_read) = (shortest, tokens_read + unread.len() as u64);
+
+        let mut unfinished = Vec::with_capacity(live.len());
+        for ((sequence, branch), logits) in
+            (0..).zip(branches).zip(logits.chunks(system.vocabulary()))
+        {
+            let chances = temperature.map(|temperature| probabilities(logits, temperature));
+            for &(_, index) in branch {
+                let row = &mut rows[index];
+                if row.len() == fed {
+                    row.push(match &chances {
+                        Some(chances) => draw_token(chances, rng),
+                        None => choose_token(logits, None),
+                    });
+                    while system.turn(row) == Turn::Verifier {
+                        row.push(system.question(rng));
+                    }
                 }
+                unfinished.extend(goes_on(row).then_some((sequence, index)));
             }
-            keep.push(system.turn(row) == Turn::Prover && row.len() <= network.context());
         }
-        if keep.contains(&false) && keep.contains(&true) {
-            decoder.caches().iter_mut().for_each(|cache| cache.retain(&keep));
-        }
-        let mut keep = keep.into_iter();
-        live.retain(|_| keep.next() == Some(true));
+        live = unfinished;
     }
-    Ok(rows)
+    Ok((rows, tokens_read))
 }
 
 /// How a model is put to the test: one attempt at each input, judged by the verifier.
@@ -201,7 +212,7 @@ pub(super) async fn tally<S: ProofSystem>(
     stream: u32,
 ) -> Result<Tally> {
     let (inputs, mut rng) = trial.draw(system, stream);
-    let rows = play(system, network, &inputs, trial.sampled.then_some(1.0), &mut rng).await?;
+    let (rows, _) = play(system, network, &inputs, trial.sampled.then_some(1.0), &mut rng).await?;
     let mut tally = Tally::default();
     for (input, row) in inputs.iter().zip(rows) {
         let exchange = system.extract(&row);

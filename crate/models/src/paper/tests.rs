@@ -105,7 +105,7 @@ fn greedy_completions_and_verdicts_are_the_references() {
     let (config, network) = PaperConfig::load(&golden_model(), &cpu()).unwrap();
     let Task::Gcd(system) = config.task else { unreachable!() };
     let pairs: Vec<Pair> = cases.iter().map(pair).collect();
-    let played = block_on(play(&system, &network, &pairs, None, &mut seeded(0, 0))).unwrap();
+    let (played, _) = block_on(play(&system, &network, &pairs, None, &mut seeded(0, 0))).unwrap();
     assert_eq!(played.len(), 40);
     for (case, played) in cases.iter().zip(played) {
         let prompt = prover.prompt(pair(case));
@@ -242,16 +242,20 @@ mod learning {
         let build = |weights: &mut dyn crate::weights::Weights| Gpt::new(size, 4, 3, weights);
         let trainer = crate::train::Trainer::new(ModelFile::new(KIND, &()), recipe, build).unwrap();
         let network = build(&mut trainer.model().on(&cpu())).unwrap();
-        for attempts in [1, 4] {
+        for weighing in [(1, false), (4, false), (4, true)] {
             let lesson =
-                block_on(Lesson::from_verifier(&Echo, &network, attempts, shard(400))).unwrap();
+                block_on(Lesson::from_verifier(&Echo, &network, weighing, shard(400))).unwrap();
             assert!(lesson.rows.len() > 10);
             for (row, weights) in &lesson.rows {
                 assert!(row[0] != 3 && weights[1] == 0.0 && weights[0] == weights[2]);
                 assert_eq!(weights[2] > 0.0, row[2] == row[3]);
             }
             let total: f32 = lesson.rows.values().map(|weights| weights[2]).sum();
-            assert_eq!(total.abs() < 1e-5, attempts > 1, "only a baseline centres the rewards");
+            assert_eq!(
+                total.abs() < 1e-5,
+                weighing == (4, false),
+                "only a baseline centres the rewards"
+            );
         }
     }
 

@@ -111,16 +111,23 @@ pub fn probabilities(logits: &[f32], temperature: f32) -> Vec<f32> {
 
 /// A draw at the given temperature, or without one the first of the greatest logits.
 pub fn choose_token(logits: &[f32], sampling: Option<(f32, &mut Rng)>) -> u32 {
-    let drawn = sampling.and_then(|(temperature, rng)| {
-        let mut left: f32 = rng.random();
-        probabilities(logits, temperature).iter().position(|probability| {
-            left -= probability;
-            left < 0.0
-        })
+    match sampling {
+        Some((temperature, rng)) => draw_token(&probabilities(logits, temperature), rng),
+        None => greatest(logits),
+    }
+}
+
+/// A draw from `probabilities`. What rounding leaves over goes to the likeliest token.
+pub fn draw_token(probabilities: &[f32], rng: &mut Rng) -> u32 {
+    let mut left: f32 = rng.random();
+    let drawn = probabilities.iter().position(|probability| {
+        left -= probability;
+        left < 0.0
     });
-    let best = || {
-        (0..logits.len())
-            .fold(0, |best, token| if logits[token] > logits[best] { token } else { best })
-    };
-    drawn.unwrap_or_else(best) as u32
+    drawn.map_or_else(|| greatest(probabilities), |token| token as u32)
+}
+
+fn greatest(values: &[f32]) -> u32 {
+    (0..values.len()).fold(0, |best, token| if values[token] > values[best] { token } else { best })
+        as u32
 }

@@ -4,7 +4,7 @@
 mod attempts;
 mod batch;
 
-pub use attempts::{Attempt, Attempts, choose_token, probabilities};
+pub use attempts::{Attempt, Attempts, choose_token, draw_token, probabilities};
 pub use batch::greedy_transcripts;
 
 use burn::tensor::Tensor;

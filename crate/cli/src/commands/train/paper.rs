@@ -58,6 +58,9 @@ struct Learning {
     /// RLVF's attempts at each input; 1 is the paper's Algorithm 2
     #[arg(long, requires = "rlvf")]
     attempts: Option<u32>,
+    /// Whether RLVF weighs alike each input that has an accepted attempt, which the paper does not
+    #[arg(long, requires = "rlvf")]
+    balanced: Option<bool>,
     /// Take as many steps as cost the compute of this model's last phase
     #[arg(long, value_name = "NAME_OR_FILE", value_parser = model_choice, conflicts_with = "steps")]
     match_compute: Option<ModelChoice>,
@@ -72,8 +75,9 @@ impl Learning {
         console: &Console,
         task: impl FnOnce(PaperSettings) -> PaperSettings,
     ) -> Result<()> {
-        let Self { output, scale, from, rlvf, attempts, match_compute, probes } = self;
-        let settings = task(PaperSettings { rlvf: Some(rlvf), attempts, ..scale.settings() });
+        let Self { output, scale, from, rlvf, attempts, balanced, match_compute, probes } = self;
+        let settings =
+            task(PaperSettings { rlvf: Some(rlvf), attempts, balanced, ..scale.settings() });
         output.train(console, train, |sitting| PaperTraining {
             settings,
             from,
