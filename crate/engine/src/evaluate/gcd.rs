@@ -57,7 +57,7 @@ mod live {
     use crate::device::backend_name;
     use crate::evaluate::report::Fingerprint;
     use crate::prove::{DEFAULT_MODEL, Model, ModelChoice};
-    use crate::shelf::{Phase, card, model_file};
+    use crate::shelf::{CardRequest, Phase, card, model_file};
     use crate::{Run, within};
     use spyhop_proofs::evaluation::contest::Place;
     use spyhop_proofs::inputs::Spread;
@@ -130,7 +130,7 @@ mod live {
         let phase = |Phase { method, step, batch, seconds, backend, .. }| {
             format!("{method}: {step} steps of {batch} samples, in {seconds:.0} s on {backend}")
         };
-        let phases = card(choice, Run::quiet(&run)).await?.phases;
+        let phases = card(CardRequest { model: choice }, Run::quiet(&run)).await?.phases;
         let provenance = Provenance {
             model: Some(model.name.clone()),
             weights: vec![weights],
