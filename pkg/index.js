@@ -6,3 +6,4 @@ export { SpyhopError } from "./error.js";
 export * from "./evaluate.js";
 export { prove, verify } from "./prove.js";
 export { floats, run } from "./run.js";
+export { deleteStored, storedFiles } from "./store.js";

@@ -2,6 +2,7 @@
 
 import { download } from "./download.js";
 import { openFile } from "./files.js";
+import { createStored, deleteStored } from "./store.js";
 
 /** @import { ManifestEntry } from "./download.js" */
 /** @import { Fault } from "./error.js" */
@@ -92,6 +93,9 @@ async function run({ id, module, job, json, weights, files, manifest }) {
     size: (handle) => opened[handle].size,
     /** @type {(handle: string, offset: number, into: Uint8Array) => void} */
     read: (handle, offset, into) => opened[handle].read(offset, into),
+    create: createStored,
+    /** @param {string} name */
+    discard: (name) => deleteStored(name).catch(() => {}),
     /** @param {unknown} value */
     progress: (value) => post({ type: "progress", id, value }),
     pause: () => nextTurn().then(() => !isCancelled),

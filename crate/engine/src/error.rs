@@ -59,10 +59,10 @@ impl Display for JobError {
 impl<E: std::error::Error + 'static> From<E> for JobError {
     fn from(error: E) -> Self {
         #[cfg(feature = "models")]
-        if let Some(spyhop_models::ModelError::Device(_)) =
-            (&error as &dyn std::any::Any).downcast_ref()
-        {
-            return Self::new(Fault::Device, error);
+        match (&error as &dyn std::any::Any).downcast_ref() {
+            Some(spyhop_models::ModelError::Device(_)) => return Self::new(Fault::Device, error),
+            Some(spyhop_models::ModelError::Cancelled) => return Self::new(Fault::Cancelled, error),
+            _ => {}
         }
         Self::input(error)
     }

@@ -1,9 +1,9 @@
 //! What a job needs from the place where it runs.
 
-use crate::{FileRef, Result};
+use crate::{FileRef, JobError, Result};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::pin::Pin;
 
 /// A future that stays on its thread.
@@ -34,6 +34,16 @@ pub trait Host {
 
     /// Opens a file of the request. Small reads are buffered.
     fn open(&self, file: &FileRef) -> Result<Box<dyn Source>>;
+
+    /// Starts a file in the host's private store, if it has one. Dropping the writer closes it.
+    fn create<'a>(&'a self, _name: &'a str) -> Pending<'a, Result<Box<dyn Write>>> {
+        Box::pin(async { Err(JobError::input("only a browser has a private file system")) })
+    }
+
+    /// Removes a closed file from that store, if it is there.
+    fn discard<'a>(&'a self, _name: &'a str) -> Pending<'a, ()> {
+        Box::pin(async {})
+    }
 
     /// Milliseconds since some fixed moment.
     fn now_ms(&self) -> f64;

@@ -25,6 +25,8 @@ pub(crate) mod testing;
 pub mod train;
 #[cfg(not(target_family = "wasm"))]
 pub mod typescript;
+#[cfg(feature = "codas")]
+pub mod wham;
 
 pub use data::{Bytes, FileRef};
 pub use error::{Fault, JobError, Result, within};
@@ -64,4 +66,6 @@ pub fn list(jobs: &mut impl Jobs) {
     shelf::list(jobs);
     #[cfg(feature = "labs")]
     labs::list(jobs);
+    #[cfg(feature = "codas")]
+    wham::list(jobs);
 }

@@ -5,8 +5,11 @@
 
 pub mod activation;
 pub mod attention;
+pub mod conv;
+pub mod int8;
 pub mod norm;
 pub mod packed;
+mod panels;
 
 /// Sixteen floats on one cache line: a whole number of registers under every instruction set.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

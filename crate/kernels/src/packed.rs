@@ -117,7 +117,7 @@ impl Product<'_> {
 }
 
 #[inline(always)]
-fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+pub(crate) fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     x: &[f32],
     panel: &[[S::f32s; VECTORS]],

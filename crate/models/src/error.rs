@@ -19,6 +19,9 @@ pub enum ModelError {
     /// The device could not be opened, or failed while in use.
     #[error("{0}")]
     Device(String),
+    /// The caller asked to stop.
+    #[error("cancelled")]
+    Cancelled,
 }
 
 /// A result whose error is a [`ModelError`].

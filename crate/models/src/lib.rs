@@ -17,6 +17,7 @@ pub mod rows;
 #[cfg(feature = "train")]
 pub mod train;
 pub mod weights;
+pub mod wham;
 
 pub use burn::tensor::Device;
 pub use error::{ModelError, Result};

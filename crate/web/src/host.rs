@@ -3,7 +3,7 @@
 use spyhop_engine::host::{Backend, Host, Pending, Source};
 use spyhop_engine::{Fault, FileRef, JobError, Result};
 use std::borrow::Cow;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use wasm_bindgen::prelude::*;
 
 /// Each read from a browser's file is a round trip to another process.
@@ -33,6 +33,19 @@ extern "C" {
     pub fn progress(this: &JsHost, value: JsValue);
     #[wasm_bindgen(method, getter, js_name = usesGpu)]
     fn uses_gpu(this: &JsHost) -> bool;
+
+    #[wasm_bindgen(method, catch)]
+    async fn create(this: &JsHost, name: &str) -> std::result::Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    async fn discard(this: &JsHost, name: &str);
+
+    /// What `createStored` in `pkg/store.js` gives.
+    type JsSink;
+
+    #[wasm_bindgen(method, catch)]
+    fn append(this: &JsSink, bytes: &[u8]) -> std::result::Result<(), JsValue>;
+    #[wasm_bindgen(method)]
+    fn close(this: &JsSink);
 
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
@@ -65,6 +78,17 @@ impl Host for WebHost {
         Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, file)))
     }
 
+    fn create<'a>(&'a self, name: &'a str) -> Pending<'a, Result<Box<dyn Write>>> {
+        Box::pin(async move {
+            let sink = self.0.create(name).await.map_err(|thrown| JobError::input(message(thrown)))?;
+            Ok(Box::new(StoredFile(sink.unchecked_into())) as Box<dyn Write>)
+        })
+    }
+
+    fn discard<'a>(&'a self, name: &'a str) -> Pending<'a, ()> {
+        Box::pin(self.0.discard(name))
+    }
+
     fn now_ms(&self) -> f64 {
         now()
     }
@@ -81,6 +105,25 @@ impl Host for WebHost {
 
     fn backend(&self) -> Backend {
         if self.0.uses_gpu() { Backend::Gpu } else { Backend::Cpu }
+    }
+}
+
+struct StoredFile(JsSink);
+
+impl Write for StoredFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.append(bytes).map_err(|thrown| io::Error::other(message(thrown)))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for StoredFile {
+    fn drop(&mut self) {
+        self.0.close();
     }
 }
 

@@ -128,6 +128,7 @@ pub struct Checkpoint<R> {
     /// The archive's one top folder, with its slash. It need not be the file's name.
     folder: String,
     pickle: Pickle,
+    checksums: Vec<u32>,
 }
 
 impl<R: Read + Seek> Checkpoint<R> {
@@ -141,12 +142,13 @@ impl<R: Read + Seek> Checkpoint<R> {
             .find_map(|name| Some(format!("{}/", name.strip_suffix("/data.pkl")?)))
             .ok_or(CheckpointError::NotACheckpoint)?;
 
-        let mut sizes = BTreeMap::new();
+        let (mut sizes, mut checksums) = (BTreeMap::new(), Vec::new());
         for index in 0..archive.len() {
             let entry = archive.by_index_data(index)?;
             if entry.compression() != CompressionMethod::Stored {
                 return Err(CheckpointError::Unsupported("ZIP compression".into()));
             }
+            checksums.push(entry.crc32());
             sizes.insert(entry.name()?.into_owned(), entry.size().min(file_len));
         }
         let index_name = format!("{folder}data.pkl");
@@ -167,7 +169,12 @@ impl<R: Read + Seek> Checkpoint<R> {
                 return Err(CheckpointError::Unsupported("a tensor of over 1 GiB".into()));
             }
         }
-        Ok(Self { archive, folder, pickle })
+        Ok(Self { archive, folder, pickle, checksums })
+    }
+
+    /// The checksum of each entry, which tells one file from another without reading either.
+    pub fn checksums(&self) -> &[u32] {
+        &self.checksums
     }
 
     /// The object that was saved.
@@ -215,7 +222,7 @@ impl<R: Read + Seek> Checkpoint<R> {
 
 /// Checks that the file starts and ends as a ZIP archive does, and returns its length. Left to
 /// itself, the ZIP library would search all of a truncated file for its directory.
-fn check_ends(source: &mut (impl Read + Seek)) -> Result<u64, CheckpointError> {
+pub(crate) fn check_ends(source: &mut (impl Read + Seek)) -> Result<u64, CheckpointError> {
     /// The end record and the longest comment that may follow it.
     const TAIL_BYTES: u64 = 22 + 0xffff;
     let len = source.seek(SeekFrom::End(0))?;
@@ -233,7 +240,11 @@ fn check_ends(source: &mut (impl Read + Seek)) -> Result<u64, CheckpointError> {
 }
 
 /// Fills `bytes` with a whole entry. The CRC is compared by the read that meets the entry's end.
-fn read_checked(mut entry: impl Read, bytes: &mut [u8], name: &str) -> Result<(), CheckpointError> {
+pub(crate) fn read_checked(
+    mut entry: impl Read,
+    bytes: &mut [u8],
+    name: &str,
+) -> Result<(), CheckpointError> {
     match entry.read_exact(bytes).and_then(|()| entry.read(&mut [0])) {
         Ok(0) => Ok(()),
         Err(error)

@@ -6,6 +6,7 @@
 
 mod attention;
 mod block;
+mod conv;
 pub(crate) mod host;
 mod known_answer;
 mod linear;
@@ -14,6 +15,7 @@ mod norm;
 
 pub use attention::{Cache, Memory, attention};
 pub use block::{Activation, Block};
+pub use conv::{Filter, Snake};
 pub use known_answer::check_against_cpu;
 pub use linear::Linear;
 pub use lookup::lookup;
