@@ -61,7 +61,9 @@ impl<E: std::error::Error + 'static> From<E> for JobError {
         #[cfg(feature = "models")]
         match (&error as &dyn std::any::Any).downcast_ref() {
             Some(spyhop_models::ModelError::Device(_)) => return Self::new(Fault::Device, error),
-            Some(spyhop_models::ModelError::Cancelled) => return Self::new(Fault::Cancelled, error),
+            Some(spyhop_models::ModelError::Cancelled) => {
+                return Self::new(Fault::Cancelled, error);
+            }
             _ => {}
         }
         Self::input(error)

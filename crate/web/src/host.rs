@@ -80,7 +80,8 @@ impl Host for WebHost {
 
     fn create<'a>(&'a self, name: &'a str) -> Pending<'a, Result<Box<dyn Write>>> {
         Box::pin(async move {
-            let sink = self.0.create(name).await.map_err(|thrown| JobError::input(message(thrown)))?;
+            let sink =
+                self.0.create(name).await.map_err(|thrown| JobError::input(message(thrown)))?;
             Ok(Box::new(StoredFile(sink.unchecked_into())) as Box<dyn Write>)
         })
     }

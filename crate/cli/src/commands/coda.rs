@@ -35,7 +35,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE_OR_DIR")]
     model: Option<PathBuf>,
     /// What to keep of the prompt: variation, slight, strong, translation, continuation or
-    /// unconditional [default: variation for codas, translation for other sounds]
+    /// unconditional [default: variation for codas, translation for other sounds]. The published
+    /// WhAM has its own, which `spyhop wham presets` lists
     #[arg(long)]
     preset: Option<String>,
     /// Change one of the preset's settings
@@ -46,6 +47,8 @@ pub struct Arguments {
     again: Option<PathBuf>,
     #[command(flatten)]
     window: Window,
+    #[command(flatten)]
+    wham: super::wham::Options,
 }
 
 fn setting(text: &str) -> std::result::Result<(String, String), &'static str> {
@@ -104,13 +107,15 @@ impl Arguments {
     }
 
     fn orders(&self, inputs: &[PathBuf], console: &Console) -> Result<Vec<Order>> {
+        let model = model_files(self.model.as_deref())?;
         let request = CodaRequest {
             excerpt: Some(self.window.excerpt()),
             rhythm: self.rhythm.as_ref().map(|words| Rhythm::Text(words.join(" "))),
             preset: self.preset.clone(),
             set: Some(self.set.iter().map(|(name, value)| (name.clone(), json!(value))).collect()),
             seed: self.seed,
-            model: Some(model_files(self.model.as_deref())?),
+            wham: self.wham.choice(&model)?,
+            model: Some(model),
             again: self.again.as_ref().map(file_ref),
             ..CodaRequest::default()
         };
@@ -152,7 +157,8 @@ impl Arguments {
 
 /// Makes and saves one coda, and gives its seed.
 fn make(console: &Console, request: &CodaRequest, path: &Path, warns: bool) -> Result<u64> {
-    let report = console.run(coda, request.clone(), drop)?;
+    let bar = super::wham::bar();
+    let report = console.run(coda, request.clone(), move |now| now.status.map_or((), &bar))?;
     let made = &report.takes[0];
     save(path, &made.wav.0)?;
     for warning in report.warnings.iter().filter(|_| warns) {

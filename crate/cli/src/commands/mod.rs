@@ -10,6 +10,7 @@ mod score;
 mod shelf;
 mod train;
 mod verify;
+mod wham;
 
 use crate::Console;
 use spyhop_engine::Result;
@@ -47,6 +48,9 @@ pub enum Command {
     Study(eval::study::Study),
     /// Recheck a saved report; exit with 0 if it is consistent and 1 if not
     Report(eval::output::Recheck),
+    /// Check, time or take embeddings from the published WhAM; `coda --model DIR` generates with it
+    #[command(subcommand)]
+    Wham(wham::Command),
     /// Train a model
     #[command(subcommand)]
     Train(train::Family),
@@ -71,6 +75,7 @@ impl Command {
             Self::Embed(arguments) => arguments.run(console)?,
             Self::Study(study) => study.run(console)?,
             Self::Report(arguments) => return arguments.run(console),
+            Self::Wham(command) => return command.run(console),
             Self::Train(family) => family.run(console)?,
             Self::Types { folder } => {
                 for (name, text) in spyhop_engine::typescript::declarations()? {

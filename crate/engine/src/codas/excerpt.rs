@@ -53,13 +53,24 @@ impl Excerpt {
 
     /// The window at the file's rate, without its offset: at most [`LONGEST_S`].
     pub(super) fn read(&self, recording: &mut Recording) -> Result<Sound> {
+        let mut sound = self.read_untouched(recording)?;
+        sound.remove_offset();
+        Ok(sound)
+    }
+
+    fn read_untouched(&self, recording: &mut Recording) -> Result<Sound> {
         let window_s = self.window_s(LONGEST_S)?;
         if window_s.end.min(recording.duration_s()) - window_s.start > LONGEST_S + 1e-6 {
             return Err(JobError::input(format!("a window may last {LONGEST_S} s at most")));
         }
-        let mut sound = recording.read(self.channel(), window_s)?;
-        sound.remove_offset();
-        Ok(sound)
+        Ok(recording.read(self.channel(), window_s)?)
+    }
+
+    /// The window as the published WhAM takes it, which has a preprocessing of its own.
+    pub(crate) fn untouched(&self, file: &FileRef, context: &Context) -> Result<Sound> {
+        let sound =
+            self.read_untouched(&mut open(file, context)?).map_err(|e| e.within(&file.name))?;
+        Ok(if self.denoises() { self.prepare(&sound) } else { sound })
     }
 
     /// `sound` as analysis and synthesis take it.
@@ -82,7 +93,8 @@ impl Clip {
     /// The columns of a picture.
     pub(super) const COLUMNS: usize = 900;
 
-    pub(super) fn of(mut sound: Sound) -> Self {
+    pub(super) fn of(sound: Sound) -> Self {
+        let mut sound = sound.resampled(spyhop_audio::RATE).into_owned();
         sound.amplify(super::voice::PEAK / sound.peak().max(1e-9));
         Self { wav: Bytes(wav::write(&sound, &[])), picture: Picture::of(&sound, Self::COLUMNS) }
     }

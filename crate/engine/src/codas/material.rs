@@ -25,7 +25,7 @@ pub struct Material {
 }
 
 /// Something to learn from.
-pub(super) enum Piece<'a> {
+pub(crate) enum Piece<'a> {
     /// A window that is not silent, with its codas' click times if they are marked.
     Sound(&'a Sound, Option<Vec<Vec<f64>>>),
     /// A coda's intervals.
@@ -62,7 +62,7 @@ impl Labels {
 impl Material {
     /// Hands each piece to `take`, with whether it is for validation. The test part is never
     /// opened. Gives the reasons for which files were left out.
-    pub(super) async fn read(
+    pub(crate) async fn read(
         &self,
         context: &Context,
         mut take: impl FnMut(bool, Piece),

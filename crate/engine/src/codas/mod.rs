@@ -21,6 +21,8 @@ pub use analysis::{
 pub use excerpt::{Clip, Excerpt, LONGEST_S};
 #[cfg(feature = "train")]
 pub use material::Material;
+#[cfg(feature = "train")]
+pub(crate) use material::Piece;
 pub use note::Note;
 pub use synthesis::{CodaProgress, CodaReport, CodaRequest, Made, Rhythm, coda};
 #[cfg(feature = "train")]

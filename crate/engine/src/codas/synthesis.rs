@@ -3,6 +3,7 @@
 use super::excerpt::{self, Clip, Excerpt, LONGEST_S};
 use super::note::{FORMAT, Heard, Note, short_hash};
 use super::{Brief, Prompt, TokenGrid, Unmasking, Voice};
+use crate::wham::{WhamChoice, WhamProgress};
 use crate::{Bytes, Context, FileRef, JobError, Result, Run, within};
 use serde::{Deserialize, Serialize};
 use spyhop_audio::codas::Coda;
@@ -50,6 +51,8 @@ pub struct CodaRequest {
     pub count: Option<u32>,
     /// The model's files; by default the shipped WhAM-mini.
     pub model: Option<Vec<FileRef>>,
+    /// The published WhAM with its options, in place of `model`.
+    pub wham: Option<WhamChoice>,
     /// A WAV that Spyhop made, to make again. Its recording and model must be given too.
     pub again: Option<FileRef>,
     /// Adds what a page shows: the prompt, the codec's version of it, pictures and grids.
@@ -63,6 +66,8 @@ pub struct CodaProgress {
     pub done: u32,
     /// Its grid.
     pub grid: TokenGrid,
+    /// What the published WhAM is doing.
+    pub status: Option<WhamProgress>,
 }
 
 /// One generated coda.
@@ -136,6 +141,11 @@ impl CodaRequest {
             (Some(file), None) => {
                 let (sound, heard) =
                     hear(file, self.excerpt.unwrap_or_default(), warnings, context)?;
+                let sound = if self.wham.is_some() {
+                    heard.excerpt.untouched(file, context)?
+                } else {
+                    sound
+                };
                 return Ok((Prompt::Sound(sound), Some(heard)));
             }
             (None, Some(Rhythm::Text(text))) => rhythm::parse(text)?,
@@ -208,13 +218,22 @@ impl Prompt {
 /// Has a model answer a prompt, once for each seed.
 pub async fn coda(mut request: CodaRequest, run: Run<CodaProgress>) -> Result<CodaReport> {
     let count = within("the number of codas", request.count.unwrap_or(1), 1..=MOST_TAKES)?;
+    let files = request.model.take().unwrap_or_default();
+    request.wham = request.wham.take().or_else(|| WhamChoice::of(&files));
     let (original, mut warnings) = (request.recall(&run)?, Vec::new());
     let (prompt, recording) = request.prompt(&mut warnings, &run)?;
     let heard = prompt.sound();
     if heard.as_ref().is_some_and(|sound| sound.duration_s() * f64::from(count) > MOST_SECONDS) {
         return Err(JobError::input(format!("one batch may last {MOST_SECONDS} s in all")));
     }
-    let voice = Voice::load(request.model.as_deref().unwrap_or_default(), &run).await?;
+    let voice = match &request.wham {
+        Some(choice) => {
+            let loading =
+                |status| CodaProgress { done: 0, grid: TokenGrid::default(), status: Some(status) };
+            Voice::published(choice.load(&run, |status| run.send(loading(status))).await?)
+        }
+        None => Voice::load(&files, &run).await?,
+    };
     let started_ms = run.elapsed_ms();
     let mut brief = voice.brief(&prompt, request.preset.as_deref())?;
     if let Some(original) = original {
@@ -251,7 +270,9 @@ pub async fn coda(mut request: CodaRequest, run: Run<CodaProgress>) -> Result<Co
     let mut takes = Vec::new();
     for done in 0..count {
         note.seed = first_seed + u64::from(done);
-        let watch = |so_far: &Unmasking| run.send(CodaProgress { done, grid: so_far.grid() });
+        let watch = |so_far: &Unmasking| {
+            run.send(CodaProgress { done, grid: so_far.grid(), status: so_far.status })
+        };
         let take = voice.answer(&prompt, &brief, note.seed, &run, watch).await?;
         let findings = scan::analyse(&take.sound);
         takes.push(Made {

@@ -104,8 +104,11 @@ pub async fn train(request: MiniTraining, run: Run<TrainProgress>) -> Result<Tra
 
 /// Fine-tunes a model. The result holds the adapters, and loads as the model does.
 pub async fn tune(request: Tuning, run: Run<TrainProgress>) -> Result<Trained> {
+    request.recipe.check()?;
+    if let Some(choice) = crate::wham::WhamChoice::of(&request.model) {
+        return crate::wham::tuning::tune(choice, request, run).await;
+    }
     let Tuning { model, others, material, recipe, sitting } = request;
-    recipe.check()?;
     let (mut file, _) = read_mini(model.first(), &run).await?;
     merge_adapters(&mut file)?;
     let corpora = Corpora::read(&material, others, &run).await?;

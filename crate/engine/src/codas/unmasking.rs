@@ -1,5 +1,6 @@
 //! A token grid as it fills, for a page to show live and to play back.
 
+use crate::wham::WhamProgress;
 use serde::Serialize;
 use spyhop_models::masked::{Grid, MASK, Tokens};
 use ts_rs::TS;
@@ -18,6 +19,8 @@ pub struct TokenGrid {
 /// Follows a grid from step to step.
 #[derive(Clone, Debug)]
 pub struct Unmasking {
+    /// What the published WhAM is doing, whose runs are long.
+    pub status: Option<WhamProgress>,
     tokens: Tokens,
     fixed_at: Grid<u32>,
     steps: u32,
@@ -27,7 +30,7 @@ impl Unmasking {
     /// Starts from the masked prompt.
     pub fn new(tokens: &Tokens) -> Self {
         let fixed_at = Grid::from_fn(tokens.rows(), tokens.positions(), |_, _| 0);
-        Self { tokens: tokens.clone(), fixed_at, steps: 0 }
+        Self { status: None, tokens: tokens.clone(), fixed_at, steps: 0 }
     }
 
     /// Takes note of the grid after a step. It keeps its rows, and may change its length.

@@ -3,6 +3,7 @@
 use super::note::short_hash;
 use super::{TokenGrid, Unmasking, mini};
 use crate::device::{Workload, backend_name};
+use crate::wham::{Published, WhamChoice};
 use crate::{Context, FileRef, JobError, Result};
 use spyhop_audio::Sound;
 use spyhop_models::file::ModelFile;
@@ -22,7 +23,7 @@ pub enum Prompt {
     Nothing,
     /// Intervals in seconds.
     Rhythm(Vec<f64>),
-    /// A sound at 44.1 kHz that is not silent.
+    /// A sound that is not silent: at 44.1 kHz for WhAM-mini, and as recorded for the published WhAM.
     Sound(Sound),
 }
 
@@ -48,7 +49,9 @@ pub struct Take {
 /// The networks and codec of one family.
 pub enum Family {
     /// WhAM-mini, shipped or the user's own.
-    Mini(Mini),
+    Mini(Box<Mini>),
+    /// The published WhAM, from the user's files.
+    Published(Rc<Published>),
 }
 
 /// A model on a device.
@@ -80,6 +83,9 @@ pub(super) async fn read_mini(
 impl Voice {
     /// The model of `files`, or the shipped WhAM-mini if there are none. It is loaded once and kept.
     pub async fn load(files: &[FileRef], context: &Context) -> Result<Rc<Self>> {
+        if let Some(choice) = WhamChoice::of(files) {
+            return Ok(Self::published(choice.load(context, drop).await?));
+        }
         if files.len() > 1 {
             return Err(JobError::input("a WhAM-mini is one file"));
         }
@@ -90,15 +96,22 @@ impl Voice {
             let name = files.first().map_or("WhAM-mini", |file| &file.name).to_owned();
             let mini =
                 Mini::load(file, &device).map_err(|error| JobError::from(error).within(&name))?;
-            Ok(Self { name, id, backend, family: Family::Mini(mini) })
+            Ok(Self { name, id, backend, family: Family::Mini(Box::new(mini)) })
         };
         context.cached(&format!("mini {backend} {files:?}"), load).await
+    }
+
+    /// The published WhAM, once loaded.
+    pub fn published(model: Rc<Published>) -> Rc<Self> {
+        let (id, backend) = (model.id.clone(), model.backend);
+        Rc::new(Self { name: "WhAM".into(), id, backend, family: Family::Published(model) })
     }
 
     /// The `preset` by name, or else the one that suits `prompt`.
     pub fn brief(&self, prompt: &Prompt, preset: Option<&str>) -> Result<Brief> {
         match &self.family {
             Family::Mini(_) => mini::brief(prompt, preset),
+            Family::Published(_) => Published::brief(prompt, preset),
         }
     }
 
@@ -106,6 +119,7 @@ impl Voice {
     pub fn remarks(&self, settings: &Settings) -> Vec<String> {
         match &self.family {
             Family::Mini(_) => mini::remarks(settings),
+            Family::Published(_) => Vec::new(),
         }
     }
 
@@ -113,6 +127,7 @@ impl Voice {
     pub fn row_names(&self) -> &'static [&'static str] {
         match &self.family {
             Family::Mini(_) => &spyhop_models::mini::ROW_NAMES,
+            Family::Published(_) => &[],
         }
     }
 
@@ -127,6 +142,7 @@ impl Voice {
     ) -> Result<Take> {
         match &self.family {
             Family::Mini(model) => mini::answer(model, prompt, brief, seed, context, watch).await,
+            Family::Published(model) => model.answer(prompt, brief, seed, context, watch).await,
         }
     }
 
@@ -152,6 +168,7 @@ impl Voice {
         context.breathe().await?;
         match &self.family {
             Family::Mini(model) => Ok(mini::reconstruct(model, &sound.standardised(), preset)),
+            Family::Published(model) => model.reconstruct(sound, context).await,
         }
     }
 

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use ts_rs::TS;
 
 /// What the cache's keys for this model start with.
-const CACHE_PREFIX: &str = "wham ";
+pub(super) const CACHE_PREFIX: &str = "wham ";
 /// The largest file of adapters that is read. At the published size one has 10 MB.
 const MAX_ADAPTER_MB: u64 = 200;
 /// What a run needs beside the weights, in bytes. A longer prompt needs up to four times this.
@@ -78,7 +78,8 @@ impl WhamChoice {
     /// Opens the published files and checks every name and shape in them.
     pub(super) fn checkpoints(&self, context: &Context) -> Result<Checkpoints> {
         let open = |stage| named(self.file(stage)?, context);
-        let lora = |file: &Option<FileRef>| file.as_ref().map(|file| named(file, context)).transpose();
+        let lora =
+            |file: &Option<FileRef>| file.as_ref().map(|file| named(file, context)).transpose();
         let adapter = self.adapter.as_ref().map(|file| {
             let model = ModelFile::from_bytes(&context.read(file, MAX_ADAPTER_MB)?);
             model.map_err(|error| JobError::from(error).within(&file.name))
@@ -97,7 +98,9 @@ impl WhamChoice {
         {
             let origin = Origin::Copy(Box::new(CopyReader::open(named(copy, context)?)?));
             let is_adapted = self.lora_strength.is_some()
-                || [&self.coarse_lora, &self.c2f_lora, &self.adapter].iter().any(|file| file.is_some());
+                || [&self.coarse_lora, &self.c2f_lora, &self.adapter]
+                    .iter()
+                    .any(|file| file.is_some());
             if is_adapted || self.precision.is_some_and(|wanted| wanted != origin.precision()) {
                 let cause = "a stored copy keeps its precision and its LoRA: load the .pth files";
                 return Err(JobError::input(cause));
@@ -113,7 +116,11 @@ impl WhamChoice {
     }
 
     /// The model, which is loaded once and kept until another takes its place.
-    pub async fn load(&self, context: &Context, watch: impl Fn(WhamProgress)) -> Result<Rc<Published>> {
+    pub async fn load(
+        &self,
+        context: &Context,
+        watch: impl Fn(WhamProgress),
+    ) -> Result<Rc<Published>> {
         Ok(self.load_and_store(false, context, &watch).await?.0)
     }
 
@@ -167,13 +174,16 @@ fn make_room(origin: &Origin, device: &Device) -> Result<()> {
         let mut piece = Vec::<u8>::new();
         piece.try_reserve_exact(PIECE as usize).map(|()| std::hint::black_box(piece))
     };
-    let pieces: std::result::Result<Vec<_>, _> = (0..(weights + WORKING_BYTES).div_ceil(PIECE)).map(reserve).collect();
+    let pieces: std::result::Result<Vec<_>, _> =
+        (0..(weights + WORKING_BYTES).div_ceil(PIECE)).map(reserve).collect();
     pieces.map(drop).map_err(|_| {
         let way_on = match origin.precision() {
             Precision::F32 => "choose compact mode",
             Precision::Compact => "close other tabs, or use WebGPU or the command line",
         };
         let gigabytes = (weights + WORKING_BYTES) as f64 / 1e9;
-        JobError::input(format!("this model needs {gigabytes:.1} GB of memory, which is not to be had: {way_on}"))
+        JobError::input(format!(
+            "this model needs {gigabytes:.1} GB of memory, which is not to be had: {way_on}"
+        ))
     })
 }

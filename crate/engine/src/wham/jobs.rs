@@ -118,7 +118,9 @@ pub async fn embed(request: EmbedRequest, run: Run<WhamProgress>) -> Result<Wham
     let layer = match name.parse() {
         Ok(index) => Layer::Coarse(index),
         Err(_) if name == "codec" => Layer::Codec,
-        Err(_) => return Err(JobError::input(format!("a layer is a number or codec, not {name:?}"))),
+        Err(_) => {
+            return Err(JobError::input(format!("a layer is a number or codec, not {name:?}")));
+        }
     };
     let values = published.embed(&sound, layer, &run).await.map_err(|e| e.within(&file.name))?;
     Ok(WhamEmbedding { file: file.name, layer: name, values })
@@ -154,7 +156,8 @@ pub async fn check(request: CheckRequest, run: Run<WhamProgress>) -> Result<Vect
         let opened = opened.unwrap_or_else(|| Err(JobError::input(format!("{name} is missing"))));
         opened.map_err(|error| ModelError::File(error.message))
     };
-    let groups = request.groups.as_deref().filter(|groups| !groups.is_empty()).unwrap_or(&Group::ALL);
+    let groups =
+        request.groups.as_deref().filter(|groups| !groups.is_empty()).unwrap_or(&Group::ALL);
     let (device, watch) = (run.device(Workload::Heavy).await?, |progress| run.send(progress));
     let checks = golden::check(&open, groups, &device, &Listener::new(&run, &watch)).await?;
     let matches = checks.iter().all(|check| check.matches);

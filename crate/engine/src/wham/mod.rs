@@ -6,10 +6,14 @@ mod published;
 #[cfg(test)]
 mod tests;
 mod timing;
+#[cfg(feature = "train")]
+pub(crate) mod tuning;
+mod voice;
 
 pub use choice::WhamChoice;
 pub use jobs::{
-    CheckRequest, EmbedRequest, LoadRequest, Loaded, VectorReport, WhamEmbedding, check, embed, load,
+    CheckRequest, EmbedRequest, LoadRequest, Loaded, VectorReport, WhamEmbedding, check, embed,
+    load,
 };
 pub use published::{Published, WhamProgress};
 pub use spyhop_models::wham::{Layer, Precision};

@@ -64,7 +64,12 @@ pub struct Published {
 }
 
 impl Published {
-    pub(super) fn new(model: Wham, origin: &Origin, backend: &'static str, load_seconds: f64) -> Result<Self> {
+    pub(super) fn new(
+        model: Wham,
+        origin: &Origin,
+        backend: &'static str,
+        load_seconds: f64,
+    ) -> Result<Self> {
         let (id, precision) = (Self::id_of(origin), origin.precision());
         let bytes = origin.sizes().bytes(precision)?;
         Ok(Self { model, id, backend, precision, bytes, load_seconds, paces: OnceCell::new() })
@@ -93,7 +98,8 @@ impl Published {
         watch: &dyn Fn(WhamProgress),
         grid: &dyn Fn(&Tokens),
     ) -> Result<Take> {
-        let mut take = self.model.generate(sound, settings, seed, &Listener { context, watch, grid }).await?;
+        let mut take =
+            self.model.generate(sound, settings, seed, &Listener { context, watch, grid }).await?;
         limit_peak(&mut take.sound.samples);
         Ok(take)
     }

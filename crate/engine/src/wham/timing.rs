@@ -35,7 +35,10 @@ pub struct Estimate {
 }
 
 /// The seconds that `work` takes, and its result.
-async fn timed<T>(context: &Context, work: impl Future<Output = spyhop_models::Result<T>>) -> Result<(f64, T)> {
+async fn timed<T>(
+    context: &Context,
+    work: impl Future<Output = spyhop_models::Result<T>>,
+) -> Result<(f64, T)> {
     let started_ms = context.elapsed_ms();
     let result = work.await?;
     Ok(((context.elapsed_ms() - started_ms) / 1000.0, result))
@@ -56,9 +59,12 @@ impl Published {
             meter.enter(Phase::WarmingUp);
             // A GPU's first run compiles its shaders, and it needs more work to reach its pace.
             let (runs, frames) = if self.backend == "gpu" { (2, 48) } else { (1, 16) };
-            for (pace, (phase, frames)) in paces.iter_mut().zip([(Phase::Coarse, 128), (Phase::Decoding, frames)]) {
+            for (pace, (phase, frames)) in
+                paces.iter_mut().zip([(Phase::Coarse, 128), (Phase::Decoding, frames)])
+            {
                 for _ in 0..runs {
-                    let (seconds, cost) = timed(context, self.model.rehearse(phase, frames, &meter)).await?;
+                    let (seconds, cost) =
+                        timed(context, self.model.rehearse(phase, frames, &meter)).await?;
                     *pace = seconds / cost as f64;
                 }
             }
@@ -77,7 +83,10 @@ pub async fn estimate(request: EstimateRequest, run: Run<WhamProgress>) -> Resul
     let num_steps = within("num_steps", request.num_steps.unwrap_or(usual), 1..=128)?;
     let watch = |progress| run.send(progress);
     let published = request.wham.load(&run, watch).await?;
-    Ok(Estimate { seconds: published.estimate(duration_s, num_steps, &run, &watch).await?, num_steps })
+    Ok(Estimate {
+        seconds: published.estimate(duration_s, num_steps, &run, &watch).await?,
+        num_steps,
+    })
 }
 
 /// Asks for the model's parts to be timed.
@@ -112,15 +121,20 @@ pub async fn time(request: TimeRequest, run: Run<WhamProgress>) -> Result<Timing
     let (model, listener) = (&published.model, Listener::new(&run, &drop));
     let (shape, meter) = (model.codec.shape(), Meter::new(&listener, u64::MAX));
     let grid = |rows, seconds| {
-        Tokens::from_fn(rows, shape.frames(seconds), |row, at| ((row * 131 + at * 17) % shape.codebook_size) as u16)
+        Tokens::from_fn(rows, shape.frames(seconds), |row, at| {
+            ((row * 131 + at * 17) % shape.codebook_size) as u16
+        })
     };
     let mut timings = Timings::default();
     for _ in 0..runs {
-        for (times, network, seconds) in [(&mut timings.coarse, &model.coarse, 2.0), (&mut timings.fine, &model.fine, 3.0)] {
+        for (times, network, seconds) in
+            [(&mut timings.coarse, &model.coarse, 2.0), (&mut timings.fine, &model.fine, 3.0)]
+        {
             times.push(timed(&run, network.logits(&grid(network.shape().rows, seconds))).await?.0);
             run.breathe().await?;
         }
-        let (seconds, samples) = timed(&run, model.codec.decode(&grid(shape.n_codebooks, 0.5), &meter)).await?;
+        let (seconds, samples) =
+            timed(&run, model.codec.decode(&grid(shape.n_codebooks, 0.5), &meter)).await?;
         timings.decode.push(seconds);
         timings.encode.push(timed(&run, model.codec.encode(&samples, &meter)).await?.0);
     }

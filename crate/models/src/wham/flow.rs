@@ -212,7 +212,7 @@ impl Wham {
                 let mut values = Vec::new();
                 for window in windows() {
                     let tokens = codes.window(shape.rows, window);
-let x = hidden(&self.coarse, &tokens, index + 1, &meter).await?;
+                    let x = hidden(&self.coarse, &tokens, index + 1, &meter).await?;
                     values.extend(finite(download(x).await?)?);
                 }
                 values

@@ -17,6 +17,8 @@ mod sizes;
 mod stored;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "train")]
+pub mod tuning;
 
 pub use codec::Codec;
 pub use flow::{Cost, Layer, Take};

@@ -10,7 +10,7 @@ use super::parts::{self, Converted, Part};
 use super::sizes::read_network;
 use super::{CodecShape, Precision, Sizes, Stage};
 use crate::checkpoint::{Checkpoint, StoredTensor, Value};
-use crate::file::{Array, ModelFile};
+use crate::file::ModelFile;
 use crate::masked::{LORA_RANK, Shape, adapter_names, add_adapter, is_adapter};
 use crate::{ModelError, Result};
 
@@ -220,20 +220,26 @@ impl Checkpoints {
         let added = self.adapter.iter().flat_map(|adapter| adapter.arrays.values());
         let numbers = added.flat_map(|array| &array.values).chain([&self.lora_strength]);
         let words = checksums.chain(numbers.map(|number| number.to_bits()));
-        words.fold(0xcbf2_9ce4_8422_2325, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3))
+        words.fold(0xcbf2_9ce4_8422_2325, |hash, word| {
+            (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3)
+        })
     }
 
     /// The sizes of the coarse or the coarse-to-fine network.
-    pub fn shape(&self, stage: Stage) -> Shape {
+    fn shape(&self, stage: Stage) -> Shape {
         if stage == Stage::Fine { self.sizes.fine } else { self.sizes.coarse }
     }
 
     /// One network's converted tensors, all in memory, for training adapters on it.
-    pub fn base(&mut self, stage: Stage) -> Result<ModelFile> {
+    #[cfg(feature = "train")]
+    pub(super) fn base(&mut self, stage: Stage) -> Result<ModelFile> {
         let mut model = ModelFile::new(ADAPTER_KIND, &self.sizes);
         for part in parts::list(&self.sizes)?.iter().filter(|part| part.stage == stage) {
             for name in &part.names {
-                let array = Array { shape: part.shape.clone(), values: self.tensor(part, name)? };
+                let array = crate::file::Array {
+                    shape: part.shape.clone(),
+                    values: self.tensor(part, name)?,
+                };
                 model.arrays.insert(name.clone(), array);
             }
         }

@@ -71,7 +71,8 @@ impl CopyWriter {
         let manifest = Manifest {
             format: FORMAT,
             precision: origin.precision(),
-            fingerprint: origin.fingerprint(), sizes: origin.sizes().clone(),
+            fingerprint: origin.fingerprint(),
+            sizes: origin.sizes().clone(),
         };
         self.entry(MANIFEST, &serde_json::to_vec(&manifest)?);
         Ok(self.archive?.finish()?.flush()?)
