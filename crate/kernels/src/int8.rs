@@ -159,7 +159,6 @@ fn round_rows<const ROWS: usize>(x: &[f32], inputs: usize) -> (Vec<[i32; ROWS]>,
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "fixed ranges unroll into registers")]
 fn tile<D: Dot, const ROWS: usize>(
     simd: D,
     rows: &[[i32; ROWS]],

@@ -3,7 +3,7 @@
 use super::note::short_hash;
 use super::{TokenGrid, Unmasking, mini};
 use crate::device::{Workload, backend_name};
-use crate::wham::{Published, WhamChoice};
+use crate::wham::{Layer, Published, WhamChoice};
 use crate::{Context, FileRef, JobError, Result};
 use spyhop_audio::Sound;
 use spyhop_models::file::ModelFile;
@@ -176,6 +176,7 @@ impl Voice {
     pub fn layers(&self) -> usize {
         match &self.family {
             Family::Mini(model) => model.layers(),
+            Family::Published(published) => published.model.coarse.shape().layers,
         }
     }
 
@@ -192,6 +193,9 @@ impl Voice {
                 let encoded = mini::encode(model, &sound.standardised(), None);
                 Ok(model.embed(&encoded.tokens, layer).await?)
             }
+            Family::Published(model) => {
+                model.embed(sound, layer.map_or(Layer::Codec, Layer::Coarse), context).await
+            }
         }
     }
 
@@ -202,7 +206,8 @@ impl Voice {
         }
         let (mut file, id) = read_mini(files.first(), context).await?;
         spyhop_models::mini::scramble(&mut file);
-        let family = Family::Mini(Mini::load(file, &context.device(Workload::Light).await?)?);
+        let family =
+            Family::Mini(Box::new(Mini::load(file, &context.device(Workload::Light).await?)?));
         Ok(Some(Self {
             name: format!("untrained {}", self.name),
             id,

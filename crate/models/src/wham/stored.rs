@@ -22,6 +22,8 @@ use crate::{ModelError, Result};
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "spyhop-wham.json";
 
+type Attempt<T> = std::result::Result<T, Box<dyn Error>>;
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u32,
@@ -36,7 +38,7 @@ fn scales_key(part: &Part) -> String {
 
 /// A copy being written. A failure, such as a full disk, ends the copy and not the load.
 pub struct CopyWriter {
-    archive: std::result::Result<ZipWriter<StreamWriter<Box<dyn Write>>>, Box<dyn Error>>,
+    archive: Attempt<ZipWriter<StreamWriter<Box<dyn Write>>>>,
 }
 
 impl CopyWriter {
@@ -57,7 +59,7 @@ impl CopyWriter {
 
     fn entry(&mut self, name: &str, bytes: &[u8]) {
         let Ok(archive) = &mut self.archive else { return };
-        let mut write = || -> std::result::Result<(), Box<dyn Error>> {
+        let mut write = || -> Attempt<()> {
             archive.start_file(name, SimpleFileOptions::DEFAULT)?;
             Ok(archive.write_all(bytes)?)
         };
@@ -67,7 +69,7 @@ impl CopyWriter {
     }
 
     /// Ends the copy of `origin`, or says why there is none.
-    pub fn finish(mut self, origin: &Origin) -> std::result::Result<(), Box<dyn Error>> {
+    pub fn finish(mut self, origin: &Origin) -> Attempt<()> {
         let manifest = Manifest {
             format: FORMAT,
             precision: origin.precision(),
