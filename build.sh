@@ -8,6 +8,7 @@
 #   ./build.sh lint         the linters alone
 #   ./build.sh module NAME  one wasm module of pkg/modules.js, then the site
 #
+# SPYHOP_CLIPS=FOLDER takes the example recordings from there, and not from huggingface.co.
 # SPYHOP_QUICK=1 leaves out link-time optimisation and wasm-opt, for larger modules sooner.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -49,6 +50,7 @@ build_site() {
 }
 
 build_all() {
+  node scripts/clips.js
   build_site
   say "Building the command line"
   cargo build --locked --release --workspace
@@ -88,8 +90,8 @@ command=${1:-build}
 shift || true
 case $command in
   build) build_all ;;
-  serve) build_site; exec node scripts/serve.js "$@" ;;
-  dist) build_site; node scripts/zip.js ;;
+  serve) node scripts/clips.js; build_site; exec node scripts/serve.js "$@" ;;
+  dist) node scripts/clips.js; build_site; node scripts/zip.js ;;
   module) build_site "$@" ;;
   lint) build_all; lint ;;
   test) need_chromium; build_all; lint; test_all ;;

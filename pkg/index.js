@@ -2,6 +2,7 @@
 
 export { gpuStatus } from "./backend.js";
 export { release } from "./bridge.js";
+export { clicks, coda } from "./coda.js";
 export { SpyhopError } from "./error.js";
 export * from "./evaluate.js";
 export { prove, verify } from "./prove.js";

@@ -30,7 +30,16 @@ export function routeOf(job, { embedding, embeddings, generated, synthetic, mode
 }
 
 /** The jobs, or whole areas, that run a network and can do so on WebGPU, in the gpu module. */
-export const GPU_JOBS = ["prove.prove", "prove.batch", "prove.score", "prove.map", "prove.evaluate", "codas.evaluate", "wham"];
+export const GPU_JOBS = [
+  "prove.prove",
+  "prove.batch",
+  "prove.score",
+  "prove.map",
+  "codas.coda",
+  "prove.evaluate",
+  "codas.evaluate",
+  "wham",
+];
 
 /**
  * Whether a real GPU beats the CPU at this job. The embedded models take many small steps, each

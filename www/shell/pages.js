@@ -32,6 +32,8 @@ export const PAGES = {
   "prove/batch": { title: "Tables", tab: "Tables", load: () => import("../prove/batch.js") },
 
   // Codas
+  "codas": { title: "Codas", tab: "Make a coda", load: () => import("../codas/page.js") },
+  "codas/analyse": { title: "Analyse a recording", tab: "Analyse a recording", load: () => import("../codas/analyse.js") },
 
   // Evaluate
 

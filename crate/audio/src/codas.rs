@@ -23,7 +23,9 @@ const LIKENESS: (f64, f64) = (-3.5, 2.5);
 /// The log prior of a rhythm of no type, and the spread of its log intervals from one to the next.
 const UNTYPED: (f64, f64) = (-5.0, 0.4);
 /// The log odds that a coda needs.
-const THRESHOLD: f64 = 2.0;
+const THRESHOLD: f64 = 2.5;
+/// More other clicks a second than this around a chain count against it.
+const CLUTTER_HZ: f64 = 5.0;
 
 /// A coda.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -147,7 +149,8 @@ impl Search {
         let before = beyond(first, first.saturating_sub(NEIGHBOURS)..first);
         let after = beyond(last, last + 1..last + 1 + self.likeness[last].len());
         let odds = odds - 0.75 * (before + after);
-        if odds > THRESHOLD {
+        let odds = odds - self.clutter(chain);
+        if odds > THRESHOLD && !self.is_echolocation(chain) {
             self.candidates.push((odds, chain.to_vec()));
         }
     }
@@ -196,10 +199,18 @@ impl Search {
             let Some((gain, to, interval_s)) = best.filter(|best| best.0 > -2.0) else { return };
             (odds, expected, spread) = (odds + gain, interval_s.ln(), UNTYPED.1);
             chain.push(to);
-            if chain.len() >= 3 && !self.is_echolocation(&chain) {
+            if chain.len() >= 3 {
                 self.propose(&chain, odds);
             }
         }
+    }
+
+    /// Among many clicks, as of shrimp, some chain has any rhythm by chance: the log odds of that.
+    fn clutter(&self, chain: &[usize]) -> f64 {
+        let ends_s = [self.times_s[chain[0]] - 0.5, self.times_s[chain[chain.len() - 1]] + 0.5];
+        let [from, to] = ends_s.map(|end_s| self.times_s.partition_point(|&at_s| at_s < end_s));
+        let others_hz = (to - from - chain.len()) as f64 / (ends_s[1] - ends_s[0]);
+        (chain.len() - 1) as f64 * (others_hz / CLUTTER_HZ).max(1.0).ln()
     }
 
     /// A searching whale clicks about twice a second; no coda keeps so slow a pace throughout.
