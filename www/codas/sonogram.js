@@ -98,7 +98,7 @@ export function sonogram({ title, picture, wav, start = 0, beside }) {
   const element = h(
     "figure",
     { class: "sonogram" },
-    h("figcaption", {}, play, h("strong", {}, title), beside),
+    h("figcaption", {}, play, h("strong", {}, title), h("span", {}, beside)),
     plot,
     h("div", { class: "sonogram-axis", "aria-hidden": true }, labels),
   );
