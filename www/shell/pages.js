@@ -36,6 +36,14 @@ export const PAGES = {
   "codas/analyse": { title: "Analyse a recording", tab: "Analyse a recording", load: () => import("../codas/analyse.js") },
 
   // Evaluate
+  "evaluate": { title: "Evaluate a GCD model", tab: "The prover", load: () => import("../evaluate/page.js") },
+  "evaluate/game": { title: "Fake a genius", tab: "Fake a genius", load: () => import("../evaluate/game.js") },
+  "evaluate/listen": { title: "A listening test", tab: "Listen", load: () => import("../evaluate/listen/page.js") },
+  "evaluate/codas": { title: "Evaluate a coda model", tab: "The codas", load: () => import("../evaluate/codas.js") },
+  "evaluate/distance": { title: "Fréchet audio distance", tab: "Distance", load: () => import("../evaluate/distance.js") },
+  "evaluate/probe": { title: "Probe an embedding", tab: "Probes", load: () => import("../evaluate/probe.js") },
+  "evaluate/task": { title: "Evaluate your own model", tab: "Your model", load: () => import("../evaluate/task.js") },
+  "evaluate/report": { title: "Recheck a report", tab: "Recheck", load: () => import("../evaluate/report.js") },
 
   // Labs
   "labs": { title: "Labs", tab: "All labs", load: () => import("../labs/page.js") },

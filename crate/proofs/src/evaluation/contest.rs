@@ -419,10 +419,10 @@ impl<Q: Clone, A: Answer> Contest<Q, A> {
                 Some("A fixed-t interval is not valid before the last trial.")
             } else if self.done > 0 && tally.budget.queries == 0 {
                 Some("It has nothing to ask, so it accepts everything.")
+            } else if tally.budget.scouting_queries > 0 {
+                Some("It met the model before the trials, and labels its own pairs: unlimited n.")
             } else if entrant.samples.is_none() {
                 Some("It draws new labelled samples in every trial: the limit of unlimited n.")
-            } else if tally.budget.scouting_queries > 0 {
-                Some("It questioned the model before the trials, which Definition 3.3 omits.")
             } else {
                 None
             };

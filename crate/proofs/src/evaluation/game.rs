@@ -39,7 +39,8 @@ pub struct Curtain {
     pub gap: f64,
     /// Whether it validly found that it cannot tell the model from the truth.
     pub certified: bool,
-    /// The fixed-t result at the most flattering moment. It is not a valid interval.
+    /// The fixed-t result at the most flattering moment: a pass if there ever was one, and the
+    /// smallest gap. It is not a valid interval.
     pub peeked: Option<Distinction>,
 }
 
@@ -87,14 +88,16 @@ impl Game {
     pub fn summary(&self, contest: &Contest<u32, u32>) -> GameSummary {
         let outcomes = contest.outcomes();
         let fixed = contest.test(Stopping::Fixed);
-        let reach = |found: &Distinction| found.interval.high.max(-found.interval.low);
+        let is_unfit = |found: &Distinction| found.verdict != Finding::Cannot;
         let curtain = |(outcome, &gap): (&Outcome, &f64)| {
-            let looks = outcome.trail.iter().filter(|_| self.settings.peek);
+            let looks = outcome.trail.iter().rev().filter(|_| self.settings.peek);
             let looks = looks.map(|moment| fixed.estimate(moment.model, moment.truth));
             Curtain {
                 gap,
                 certified: outcome.verdict == Some(Finding::Cannot),
-                peeked: looks.min_by(|a, b| reach(a).total_cmp(&reach(b))),
+                peeked: looks.min_by(|a, b| {
+                    is_unfit(a).cmp(&is_unfit(b)).then(a.gap.abs().total_cmp(&b.gap.abs()))
+                }),
             }
         };
         let curtains = outcomes.iter().zip(&self.gaps).map(curtain).collect();
@@ -137,7 +140,7 @@ mod tests {
         for (outcome, curtain) in outcomes.iter().zip(&curtains) {
             assert!((outcome.interval.low..=outcome.interval.high).contains(&curtain.gap));
             assert_eq!(curtain.certified, outcome.evaluator == Twin);
-            assert!(curtain.peeked.unwrap().interval.low >= outcome.interval.low - 0.05);
+            assert!(curtain.peeked.unwrap().gap.abs() <= outcome.gap.abs());
         }
     }
 
