@@ -2,6 +2,7 @@
 
 import { button, field, heading, select } from "../ui/controls.js";
 import { fill, h, save } from "../ui/dom.js";
+import { whole } from "../ui/format.js";
 import { Task } from "../ui/task.js";
 import { codaModelPicker, embeddingPicker, filePicker, numbers } from "./inputs.js";
 import { results, skippedNote, stages } from "./results.js";
@@ -39,7 +40,7 @@ function bars(rows) {
       h("i", {
         style: { "--share": `${(100 * value) / most}%`, "--tone": `var(--series-${tone})` },
       }),
-      h("b", {}, value < 1000 ? value.toPrecision(3) : value.toExponential(0)),
+      h("b", {}, value < 100 ? value.toPrecision(3) : whole(Math.round(value))),
     ];
     const lines = own.flatMap((row, at) => [
       bar(row.set, value(row), 2),

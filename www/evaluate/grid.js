@@ -89,7 +89,7 @@ function picture({ settings: { model_samples: ms, samples: ns }, summary }) {
     ns.map((n, at) => label(left - 24, bottom - height * at - 14, whole(n))),
     [
       label(left + 300, total - 4, "The model's samples, m"),
-      label(84, 12, "The evaluator's samples, n"),
+      s("text", { y: 12, fill: "var(--muted)" }, "The evaluator's samples, n"),
     ],
   );
 }

@@ -77,13 +77,13 @@ export function filePicker(
 ) {
   /** @type {File[]} */
   let chosen = [];
+  let none = "Nothing chosen";
   const status = h("span", { class: "note breakable", role: "status" });
   const clear = button("Clear", () => take([]), { class: "small" });
   /** @param {File[]} files */
   function take(files) {
     chosen = files.toSorted((a, b) => (a.name < b.name ? -1 : 1));
     clear.hidden = files.length === 0;
-    const none = examples ? "The site's example codas, if it has them" : "Nothing chosen";
     status.textContent = [none, files[0]?.name][files.length] ?? `${files.length} files`;
   }
   const folder = h("input", { type: "file", webkitdirectory: true, class: "visually-hidden" });
@@ -95,6 +95,12 @@ export function filePicker(
     folder.value = "";
   });
   take([]);
+  if (examples) {
+    listExamples().then(({ clips, credit }) => {
+      if (clips.length > 0) none = `Until then, ${clips.length} example codas. ${credit}`;
+      take(chosen);
+    });
+  }
   const row = h(
     "div",
     { class: "row" },
@@ -130,11 +136,7 @@ export function codaModelPicker() {
       accept: /\.(pth|safetensors)$/i,
     },
   );
-  const summary = h(
-    "summary",
-    {},
-    "Use another model than WhAM-mini, which is ours and not the published one",
-  );
+  const summary = h("summary", {}, "The model is our WhAM-mini, not the published WhAM. Change it");
   return { element: h("details", {}, summary, element), files };
 }
 

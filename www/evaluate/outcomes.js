@@ -9,14 +9,14 @@ import { reportButtons, skippedNote } from "./results.js";
 /** @import { Work } from "../ui/task.js" */
 
 export const EVALUATORS = {
-  static: "Static benchmark",
+  static: "Static",
   adversarial: "Adversarial",
   "model-based": "Model-based",
   learned: "Learned",
   adaptive: "Adaptive",
-  twin: "The model's twin",
+  twin: "Twin",
   "self-graded": "Self-graded",
-  leaked: "Leaked benchmark",
+  leaked: "Leaked",
   fresh: "Fresh samples",
   verifier: "The verifier",
 };
@@ -109,11 +109,11 @@ export function outcomeCard(outcome, epsilon, unit = "answers") {
     h(
       "div",
       {},
-      h("p", {}, `Gap ${span(outcome.interval)}, after ${whole(model.trials)} trials`),
+      h("p", {}, `Gap ${span(outcome.interval)}`),
       h(
         "p",
         { class: "note" },
-        `Spent: ${samples} samples, ${queries} queries, ${whole(budget.model_steps)} ${unit} of the model's.`,
+        `After ${whole(model.trials)} trials. It used ${samples} samples and ${queries} queries; the model wrote ${whole(budget.model_steps)} ${unit}.`,
       ),
       outcome.caveat && h("p", { class: "note caveat" }, outcome.caveat),
     ),

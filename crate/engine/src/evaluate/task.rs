@@ -55,6 +55,8 @@ pub struct TaskSettings {
 /// The report of a run.
 pub type TaskReport = Report<TaskSettings, Vec<Outcome>, Record<String, String>>;
 
+type Object = BTreeMap<String, Value>;
+
 /// Each row's line and its cells in `columns`, of which the first `required` must be there.
 fn rows(text: &[u8], columns: &[&[&str]], required: usize) -> Result<Vec<(u64, Vec<String>)>> {
     let fault =
@@ -72,10 +74,20 @@ fn rows(text: &[u8], columns: &[&[&str]], required: usize) -> Result<Vec<(u64, V
         let cells = |row: &Row| places.iter().map(|&place| row.text(place).into()).collect();
         return Ok(table.rows.iter().map(|row| (row.line, cells(row))).collect());
     }
+    // A list's items are counted as if each had a line.
+    let objects: Vec<(u64, Option<Object>)> = match serde_json::from_str::<Vec<Object>>(text) {
+        Ok(list) => (1..).zip(list.into_iter().map(Some)).collect(),
+        Err(_) => {
+            let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+            let filled = lines.filter(|(_, text)| !text.trim().is_empty());
+            filled.map(|(line, text)| (line, serde_json::from_str(text).ok())).collect()
+        }
+    };
     let mut rows = Vec::new();
-    for (line, text) in (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
-        let object: BTreeMap<String, Value> = serde_json::from_str(text)
-            .map_err(|_| fault(line, &"this is not one whole JSON object, as JSON Lines needs"))?;
+    for (line, object) in objects {
+        let object = object.ok_or_else(|| {
+            fault(line, &"this is not one whole JSON object, as JSON Lines needs")
+        })?;
         let cell = |(at, names): (usize, &&[&str])| {
             let named = |name: &&str| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
             match names.iter().find_map(named).map(|(_, value)| value) {

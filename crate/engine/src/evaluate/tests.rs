@@ -82,7 +82,7 @@ fn a_real_models_report_has_each_proof_verified_again() {
     use crate::prove::ModelChoice;
     let model = include_bytes!("../../../../tests/fixtures/gcd/model.pt");
     let request = super::gcd::GcdRequest {
-        model: Some(ModelChoice::File(file("model.pt", *model))),
+        model: Some(ModelChoice::File(file("model.pt", &model[..]))),
         rules: from_json(
             json!({ "trials": 60, "samples": 40, "evaluators": ["learned", "verifier"] }),
         ),
@@ -127,6 +127,8 @@ fn exported_queries_come_back_as_csv_or_json_lines_and_gaps_fail() {
         export(Some(true)).replacen("null", "\"lima\"", 1).replacen("null", "\"n'djamena\"", 1);
     let [report, same] = [csv, lines].map(|text| run(task::evaluate, task(Some(&text))).unwrap());
     assert_eq!(report.summary, same.summary);
+    let list = r#"[{"Query": "Of\nPeru?", "Answer": "Lima"}, {"id": 2, "answer": "N'Djamena"}]"#;
+    assert_eq!(report.summary, run(task::evaluate, task(Some(list))).unwrap().summary);
     assert!((report.summary[0].model.rate - 0.5).abs() < 0.12);
     assert_eq!(
         report.provenance.skipped,
