@@ -48,10 +48,12 @@ pub fn profile(sound: &Sound) -> Vec<f64> {
     values.map(|value| if value.is_finite() { (value * 1e3).round() / 1e3 } else { 0.0 }).collect()
 }
 
-/// Four to eight beeps of 1 kHz and 50 ms at random in two seconds of faint hiss.
+/// Four to eight beeps of 1 kHz and 50 ms at random in two seconds of hum. Hiss would not do for
+/// a background: it is too like a real one.
 pub fn beeps(rng: &mut ChaCha8Rng) -> Sound {
-    let mut samples: Vec<f32> = (0..2 * RATE).map(|_| rng.random_range(-1e-3..1e-3)).collect();
     let phase = |at: u32| std::f32::consts::TAU * 1000.0 * at as f32 / RATE as f32;
+    let hum = |at| 0.01 * (0.3 * phase(at)).sin() + rng.random_range(-1e-4..1e-4);
+    let mut samples: Vec<f32> = (0..2 * RATE).map(hum).collect();
     let beep: Vec<f32> = (0..RATE / 20).map(|at| phase(at).cos()).collect();
     for _ in 0..rng.random_range(4..=8u32) {
         dsp::mix_in(&mut samples, rng.random_range(0..RATE * 19 / 10) as isize, &beep, 0.3);
