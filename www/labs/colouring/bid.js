@@ -58,7 +58,7 @@ export function bid(scene) {
       drawComparison(drawing, table, bits, flip);
       finish.disabled = table.outcome !== null;
       reveal.disabled = table.outcome === null || table.revealed !== null;
-      rates.follow(setup, { here: table.passed });
+      rates.follow({ bits, price, bid: price });
       tell(table, bid, price);
     },
   });
@@ -123,7 +123,7 @@ export function bid(scene) {
       h("div", { class: "row" }, fields),
       toggle("Cheat: seal my bid, then prove with the highest", swap),
     ),
-    h("div", { class: "columns" }, card("Bidders like you", rates.element), game.transcripts()),
+    h("div", { class: "columns" }, card("A bidder who only matches the price", rates.element), game.transcripts()),
   );
   game.change({});
 }

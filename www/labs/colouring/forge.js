@@ -46,7 +46,9 @@ export function forge(scene) {
           pick: (edge) => game.move(() => [{ do: "bet", edge }, { do: "next" }]),
         },
       });
+      const missed = due(table) === "Open" && table.bet && !sameEdge(table.bet, table.laid.edge);
       rewind.disabled = due(table) === "Seal";
+      rewind.classList.toggle("primary", Boolean(missed) || table.turn === null);
       tell(position);
       drawTranscript(
         forged,
@@ -136,13 +138,13 @@ export function forge(scene) {
       ),
     ),
     card(
-      "Which one is the forgery?",
+      "Can you tell them apart?",
       h(
         "p",
         {},
         "Both show only random pairs of different colours. Anyone could have written such a record alone, so it teaches nothing: that is zero knowledge. What convinces is the order of events, and a recording does not keep it.",
       ),
-      h("div", { class: "columns" }, forged.element, real.element),
+      h("div", { class: "columns lab-apart" }, h("div", {}, h("h3", {}, "Forged"), forged.element), h("div", {}, h("h3", {}, "Real"), real.element)),
       realTask.element,
     ),
     view.cards,
@@ -173,8 +175,8 @@ function drawTranscript(drawing, { opened, pairs, passed }, caption) {
     const height = (tallest * pairs[a][b]) / most;
     return at(
       [30 + 60 * index, floor],
-      s("rect", { x: -18, y: -height, width: 36, height, fill: "var(--accent)", opacity: 0.55 }),
-      text(0, -height - 9, pairs[a][b]),
+      s("rect", { x: -18, y: -height, width: 36, height, fill: "var(--accent)", opacity: 0.35 }),
+      text(0, -10, pairs[a][b], { "font-weight": 600 }),
       at([0, 18], domino([a, b])),
     );
   });

@@ -21,6 +21,7 @@ export function mount(visit) {
       bid: { name: "Sealed bid", open: bid },
     },
     notes: [
+      "Completeness: a true claim is always accepted. Soundness: a false one rarely is, whoever the prover. Zero knowledge: a simulator with no secret can produce all that the verifier sees. Fresh questions give soundness; fresh renaming and nonces give secrecy.",
       "The protocol is from Goldreich, Micali and Wigderson, “Proofs that yield nothing but their validity” (1986). An envelope is the SHA-256 hash of the round, the vertex, its colour and 32 fresh random bytes, the nonce.",
       "A hash binds only a prover of bounded power, so this is strictly an argument and not a proof, and its secrecy treats SHA-256 as a random function. Against a verifier that does not toss coins, the simulator's chance of guessing right rests on that secrecy.",
       "Both parties live in this one page. It is a demonstration, not a security product.",

@@ -1,14 +1,13 @@
 // Three switches, each of which removes a rule to show what it was for.
 
-import { card, toggle } from "../../ui/controls.js";
+import { toggle } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { Drawing } from "../frame/drawing.js";
 import { board } from "../frame/frame.js";
 import { count } from "../frame/game.js";
 import { disc, drawGraph, layOut, SIDE } from "../frame/graph.js";
-import { survival } from "../frame/rates.js";
 import { token } from "./envelopes.js";
-import { colouringTable, ROUNDS } from "./table.js";
+import { colouringTable } from "./table.js";
 
 /** @import { ColouringPosition } from "./table.js" */
 
@@ -30,11 +29,10 @@ export function sabotage(scene) {
         graph,
         rules: { renaming, nonces, range },
         strategy: "extra-colours",
-        rounds: ROUNDS,
       };
     },
     draw(position) {
-      const { graph, notebook, passed } = position.table;
+      const { graph, notebook } = position.table;
       view.draw("The prover's side of the table.", position);
       const vertex = (/** @type {number} */ v) =>
         notebook[v] === null ? disc("?") : token(notebook[v]);
@@ -42,12 +40,10 @@ export function sabotage(scene) {
         "The verifier's notebook: the last colour it learnt at each vertex.",
         drawGraph(graph, layOut(graph, position.setup.graph), { vertex }),
       );
-      rates.follow(position.setup, { here: passed });
       tell(position);
     },
   });
   const { game } = view;
-  const rates = survival(game);
 
   /** @param {ColouringPosition} position */
   const tell = ({ setup: { rules }, table: { outcome, stolen, passed, facts, colours } }) => {
@@ -108,7 +104,6 @@ export function sabotage(scene) {
       game.element,
       h("div", { class: "row" }, view.rounds("Play 10 rounds", 10), view.menu),
     ),
-    card("Who gets through", rates.element),
     view.cards,
   );
   game.change({});

@@ -44,10 +44,11 @@ export function loadLabStyle() {
  */
 export async function openLab({ root, params, remember, signal }, lab) {
   await loadLabStyle();
+  root.classList.add("lab");
   const names = Object.keys(lab.acts);
   const stage = h("div");
   const replay = h("p", { class: "lab-replay", role: "note" });
-  const seedInput = h("input", { type: "number", min: 0, step: 1 });
+  const seedInput = h("input", { type: "number", min: 0, step: 1, placeholder: "none" });
   let leave = new AbortController();
 
   /** @param {Changes} changes */
@@ -106,7 +107,7 @@ export async function openLab({ root, params, remember, signal }, lab) {
     h(
       "div",
       { class: "row lab-foot" },
-      form(setSeed, field("Seed (empty for live coins)", seedInput), h("button", {}, "Set seed")),
+      form(setSeed, field("Seed", seedInput), h("button", {}, "Set seed")),
       copyLink(),
       button("Start afresh", () => reopen(["act"])),
     ),

@@ -189,6 +189,7 @@ export class Game {
  */
 export function chance(share) {
   if (share === 0 || share >= 0.001) return percent(share);
+  if (share > 1e-6) return `1 in ${Math.round(1 / share).toLocaleString("en")}`;
   if (share < 1e-14) return `1 in 10^${Math.floor(-Math.log10(share))}`;
   const words = new Intl.NumberFormat("en", {
     notation: "compact",

@@ -1,6 +1,6 @@
 // The plain protocol, with the visitor on either side.
 
-import { button, card, field, select } from "../../ui/controls.js";
+import { button, field, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { at, text } from "../frame/drawing.js";
 import { board } from "../frame/frame.js";
@@ -142,8 +142,8 @@ export function naming(scene, role) {
       game.element,
       h("div", { class: "row" }, ten),
       h("div", { class: "row" }, view.menu, field("The machine prover", strategy)),
+      rates.element,
     ),
-    card("The machine prover, over many games", rates.element),
     view.cards,
   );
   game.change({});

@@ -201,9 +201,9 @@ function drawPair({ pairs, demands, met }, bet, index) {
     s("rect", { x: 2, width: 356, height: ROW - 6, rx: 8, fill: `var(--${tone}-soft)` }),
     member(0),
     member(1),
-    text(112, 16, `Ready to ${DEMANDS[bet]}`, { ...left, "font-weight": 600 }),
+    text(112, 16, `Ready to ${DEMANDS[bet]}`, left),
     text(112, 36, demands[index] ? `Demand: ${DEMANDS[demands[index]]}` : "No demand yet", left),
     index < met.length &&
-      text(326, 26, met[index] ? "met" : "failed", { fill: `var(--${tone})`, "font-weight": 700 }),
+      text(328, 26, met[index] ? "met" : "failed", { fill: `var(--${tone})`, "font-weight": 700 }),
   ];
 }

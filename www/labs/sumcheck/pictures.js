@@ -51,7 +51,7 @@ export function roundName({ rounds, formula }, index) {
  * @param {string} residue
  */
 export function brief(residue) {
-  return residue.length > 6 ? `${residue.slice(0, 2)}…${residue.slice(-3)}` : residue;
+  return residue.length > 6 ? `…${residue.slice(-4)}` : residue;
 }
 
 /** @param {number} across A share of p. */
@@ -182,7 +182,7 @@ export function drawChain(table, showsTruth) {
         "stroke-width": index === claims.length - 1 ? 3 : 1.2,
         ...look,
       }),
-      claim && text(0, showsTruth ? -6 : 0, brief(claim), { "font-weight": 700, "font-size": 14 }),
+      claim && text(0, showsTruth ? -6 : 0, brief(claim), { "font-weight": 700, "font-size": claim.length > 4 ? 11 : 14 }),
       claim &&
         showsTruth &&
         text(0, 10, claim === truth ? "true" : "false", {

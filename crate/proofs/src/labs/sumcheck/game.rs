@@ -85,7 +85,7 @@ pub struct Exchange {
     pub true_polynomial: Vec<Residue>,
     /// Where the cheater has made the two meet.
     pub roots: Vec<Residue>,
-    /// Whether it has been sent.
+    /// Whether it has been sent, and has passed.
     pub sent: bool,
     /// The verifier's value for the round's variable.
     pub challenge: Option<Residue>,
@@ -287,7 +287,7 @@ impl Game<'_> {
         let done = self.verifier.done();
         let checks = self.verifier.receive(message, &mut self.messages);
         match *message {
-            Message::Polynomial { .. } => self.latest().sent = true,
+            Message::Polynomial { .. } => self.latest().sent |= checks.is_ok(),
             Message::Challenge { value } if self.verifier.done() > done => {
                 self.latest().challenge = Some(value);
                 self.open_round();
