@@ -123,7 +123,12 @@ export function bid(scene) {
       h("div", { class: "row" }, fields),
       toggle("Cheat: seal my bid, then prove with the highest", swap),
     ),
-    h("div", { class: "columns" }, card("A bidder who only matches the price", rates.element), game.transcripts()),
+    h(
+      "div",
+      { class: "columns" },
+      card("A bidder who only matches the price", rates.element),
+      game.transcripts(),
+    ),
   );
   game.change({});
 }

@@ -144,7 +144,12 @@ export function forge(scene) {
         {},
         "Both show only random pairs of different colours. Anyone could have written such a record alone, so it teaches nothing: that is zero knowledge. What convinces is the order of events, and a recording does not keep it.",
       ),
-      h("div", { class: "columns lab-apart" }, h("div", {}, h("h3", {}, "Forged"), forged.element), h("div", {}, h("h3", {}, "Real"), real.element)),
+      h(
+        "div",
+        { class: "columns lab-apart" },
+        h("div", {}, h("h3", {}, "Forged"), forged.element),
+        h("div", {}, h("h3", {}, "Real"), real.element),
+      ),
       realTask.element,
     ),
     view.cards,

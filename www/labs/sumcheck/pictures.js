@@ -182,7 +182,11 @@ export function drawChain(table, showsTruth) {
         "stroke-width": index === claims.length - 1 ? 3 : 1.2,
         ...look,
       }),
-      claim && text(0, showsTruth ? -6 : 0, brief(claim), { "font-weight": 700, "font-size": claim.length > 4 ? 11 : 14 }),
+      claim &&
+        text(0, showsTruth ? -6 : 0, brief(claim), {
+          "font-weight": 700,
+          "font-size": claim.length > 4 ? 11 : 14,
+        }),
       claim &&
         showsTruth &&
         text(0, 10, claim === truth ? "true" : "false", {

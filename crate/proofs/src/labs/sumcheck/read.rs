@@ -108,15 +108,13 @@ fn written(lines: &[Line]) -> Result<Formula, LabError> {
     let tokens = lines.iter().map(tokens).collect::<Result<Vec<_>, _>>()?.concat();
     let mut rest = tokens.as_slice();
     let mut quantifiers: Vec<(Operator, u32)> = Vec::new();
-    loop {
-        match (rest, quantifiers.last()) {
-            (&[Token::Quantifier(operator), Token::Variable(v), ref after @ ..], _)
-            | (&[Token::Variable(v), ref after @ ..], Some(&(operator, _))) => {
-                quantifiers.push((operator, v.into()));
-                rest = after;
-            }
-            _ => break,
-        }
+    // A bare variable shares the quantifier before it.
+    while let (&[Token::Quantifier(operator), Token::Variable(v), ref after @ ..], _)
+    | (&[Token::Variable(v), ref after @ ..], Some(&(operator, _))) =
+        (rest, quantifiers.last())
+    {
+        quantifiers.push((operator, v.into()));
+        rest = after;
     }
     let mut clauses = Vec::new();
     for clause in rest.split_inclusive(|&token| token == Token::Close) {
