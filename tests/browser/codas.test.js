@@ -90,7 +90,7 @@ test("edits survive a reload, and go out and in through a Raven table", async (c
   await press(page, "Drop all edits");
   await page.getByText("5 clicks, 1 coda").waitFor();
   await page.getByLabel(/^Drop a Raven table/).setInputFiles(upload("table.txt", raven));
-  await page.getByText("Read 4 clicks and 1 codas").waitFor();
+  await page.getByText("Read 4 clicks, 1 coda").waitFor();
 
   await press(page, "Zoom in");
   await page.getByText("2 clicks, 1 coda").waitFor();

@@ -14,9 +14,9 @@ import {
 } from "../ui/controls.js";
 import { announce, fill, h, save } from "../ui/dom.js";
 import { Task } from "../ui/task.js";
-import { editor } from "./editor.js";
+import { editor, tally } from "./editor.js";
 import { Edits } from "./edits.js";
-import { dots } from "./rhythm.js";
+import { notation } from "./rhythm.js";
 import { chosen, describe, excerptFields, sourcePicker } from "./source.js";
 import "./style.js";
 
@@ -127,7 +127,7 @@ export function mount({ root, params, remember, signal }) {
     return [
       clicks[0].toFixed(3),
       type,
-      dots(intervals),
+      notation(intervals),
       intervals.map((seconds) => Math.round(1000 * seconds)).join(" "),
       pulse_interval_ms === null ? "unclear" : `${pulse_interval_ms.toFixed(1)} ms`,
       h(
@@ -204,7 +204,7 @@ export function mount({ root, params, remember, signal }) {
       );
       const ending = format === "raven" ? "selections" : "labels";
       save(`${file.name.replace(/\.[^.]*$/, "")}.${ending}.txt`, whole.table ?? "", "text/plain");
-      fill(outcome, `Saved ${whole.clicks.length} clicks and ${whole.codas.length} codas.`);
+      fill(outcome, `Saved ${tally(whole.clicks, whole.codas)}.`);
     });
   }
 
@@ -220,7 +220,7 @@ export function mount({ root, params, remember, signal }) {
       await edit((edits) => edits.set(marks));
       fill(
         outcome,
-        `Read ${marks?.added.length} clicks and ${marks?.codas.length} codas from ${labels.name}.`,
+        `Read ${tally(marks?.added, marks?.codas)} from ${labels.name}.`,
       );
     });
   }

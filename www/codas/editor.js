@@ -10,6 +10,16 @@ const SLOP = 6;
 const COLOURS = 4;
 
 /**
+ * @param {unknown[]} [clicks]
+ * @param {unknown[]} [codas]
+ */
+export function tally(clicks = [], codas = []) {
+  return Object.entries({ click: clicks.length, coda: codas.length })
+    .map(([noun, count]) => `${count} ${noun}${count === 1 ? "" : "s"}`)
+    .join(", ");
+}
+
+/**
  * @param {{ clip: Clip, start: number, analysis: Analysis, picked?: number }} shown
  * @param {object} on
  * @param {(start: number, length: number) => void} on.zoom
@@ -20,7 +30,7 @@ export function editor({ clip, start, analysis, picked }, on) {
     title: "This window",
     ...clip,
     start,
-    beside: `${analysis.clicks.length} clicks, ${analysis.codas.length} ${analysis.codas.length === 1 ? "coda" : "codas"}`,
+    beside: tally(analysis.clicks, analysis.codas),
   });
   const length = clip.picture.duration_s;
   const colours = new Map(

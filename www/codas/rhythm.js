@@ -13,19 +13,19 @@ const SHOWN_TYPES = 12;
 const SHOWN_ROWS = 1000;
 
 /**
- * A rhythm as dots, on a scale of 1.4 s unless it is longer.
+ * A rhythm as strokes, on a scale of 1.4 s unless it is longer.
  * @param {number[]} intervals
  */
-export function dots(intervals) {
+export function notation(intervals) {
   const span = Math.max(
     1.4,
     intervals.reduce((a, b) => a + b, 0),
   );
   let time = 0;
-  const circles = [0, ...intervals].map((interval) =>
-    s("circle", { cx: 3 + (94 * (time += interval)) / span, cy: 5, r: 1.9 }),
+  const strokes = [0, ...intervals].map((interval) =>
+    s("rect", { x: 1 + (96 * (time += interval)) / span, width: 2, height: 14, rx: 1 }),
   );
-  return s("svg", { class: "dots", viewBox: "0 0 100 10", "aria-hidden": true }, circles);
+  return s("svg", { class: "coda-notation", viewBox: "0 0 100 14", "aria-hidden": true }, strokes);
 }
 
 /**
@@ -50,7 +50,7 @@ export function rhythmPicker(initial, onChoice, signal) {
   const [listing, reading] = [new Task(signal), new Task(signal)];
   listing.start(async ({ run }) => {
     const type = (/** @type {NamedRhythm} */ { name, intervals_s }) =>
-      button([name, dots(intervals_s)], () => choose(name), { value: name });
+      button([name, notation(intervals_s)], () => choose(name), { value: name });
     fill(types, (await run("codas.rhythms", {})).slice(0, SHOWN_TYPES).map(type));
     mark();
   });
@@ -110,11 +110,11 @@ function tapPad(choose, signal) {
   let timer = 0;
   const intervals = () =>
     taps.slice(1).map((time, index) => Math.max(10, Math.round(time - taps[index])) / 1000);
-  const shown = h("span", {}, dots([]));
+  const shown = h("span", {}, notation([]));
   /** @param {Event} event */
   const tap = (event) => {
     taps.push(event.timeStamp);
-    fill(shown, dots(intervals()));
+    fill(shown, notation(intervals()));
     clearTimeout(timer);
     timer = window.setTimeout(() => {
       if (taps.length > 1 && !signal.aborted) choose(intervals().join(", "));

@@ -92,7 +92,7 @@ export function describe(name, { format, rate, channels, duration_s, warnings })
   const band =
     rate > 44_100 ? ` The band from 22 to ${Math.round(rate / 2000)} kHz is not used.` : "";
   const width = channels === 1 ? "1 channel" : `${channels} channels`;
-  return `${name}: ${format}, ${rate / 1000} kHz, ${width}, ${duration_s.toFixed(2)} s.${band} ${warnings.join(" ")}`;
+  return `${name}: ${format}, ${rate / 1000} kHz, ${width}, ${duration_s.toFixed(2)}\u00a0s.${band} ${warnings.join(" ")}`;
 }
 
 /**

@@ -26,6 +26,8 @@ const UNTYPED: (f64, f64) = (-5.0, 0.4);
 const THRESHOLD: f64 = 2.5;
 /// More other clicks a second than this around a chain count against it.
 const CLUTTER_HZ: f64 = 5.0;
+/// With no other click around, each interval gains these log odds: there is nobody to confuse.
+const ALONE: f64 = 1.5;
 
 /// A coda.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -210,7 +212,9 @@ impl Search {
         let ends_s = [self.times_s[chain[0]] - 0.5, self.times_s[chain[chain.len() - 1]] + 0.5];
         let [from, to] = ends_s.map(|end_s| self.times_s.partition_point(|&at_s| at_s < end_s));
         let others_hz = (to - from - chain.len()) as f64 / (ends_s[1] - ends_s[0]);
-        (chain.len() - 1) as f64 * (others_hz / CLUTTER_HZ).max(1.0).ln()
+        let each =
+            if to - from == chain.len() { -ALONE } else { (others_hz / CLUTTER_HZ).max(1.0).ln() };
+        each * (chain.len() - 1) as f64
     }
 
     /// A searching whale clicks about twice a second; no coda keeps so slow a pace throughout.

@@ -171,7 +171,8 @@ fn stem(path: &str) -> String {
 fn read_audacity(text: &str) -> Result<Vec<Selection>, Error> {
     // A line that begins with a backslash holds the frequencies of the label above it.
     let rows: Vec<Row> = table::rows(text, b'\t').filter(|row| row.text(0) != "\\").collect();
-    let Some(first) = rows.iter().position(|row| matches!(row.number(0), Ok(Some(_)))) else {
+    let has_a_time = |row: &Row| (0..2).any(|column| matches!(row.number(column), Ok(Some(_))));
+    let Some(first) = rows.iter().position(has_a_time) else {
         return Err(Error::Text(
             "this is neither a Raven table, with a column named Begin Time (s), nor Audacity \
              labels, with tabs between start, end and label"

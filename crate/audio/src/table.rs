@@ -102,7 +102,7 @@ impl Row {
 
     /// A number written with a decimal point or comma.
     pub fn parse(&self, text: &str) -> Result<Option<f64>, Error> {
-        if matches!(plain(text).as_str(), "" | "na" | "nan" | "null") {
+        if matches!(text.to_lowercase().as_str(), "" | "na" | "n/a" | "#n/a" | "nan" | "null") {
             return Ok(None);
         }
         match text.replace(',', ".").parse::<f64>() {

@@ -98,3 +98,51 @@ fn the_rhythm_types_are_the_training_dates_statistics() {
     }
     assert!(!differs, "types.json should be {}", json!(refitted));
 }
+
+/// Runs `spyhop clicks` on so many minutes of clips. Gives its peak memory in kB, and its codas.
+#[cfg(target_os = "linux")]
+fn scan(minutes: usize) -> (u64, usize) {
+    use spyhop_engine::audio::{RATE, Sound, wav};
+    use std::io::Write;
+    let clips = data::clips(|clip| clip.part == data::part());
+    let samples = clips.iter().flat_map(|clip| data::read(&clip.path).samples);
+    let samples: Vec<f32> = samples.take(30 * RATE as usize).collect();
+    let half_minute = spyhop_engine::Bytes::from_floats(&samples).0;
+    // A header that states no length, as a recorder leaves it when its battery dies.
+    let (mut file, report) =
+        (tempfile::NamedTempFile::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    file.write_all(&wav::write(&Sound { samples: vec![], rate: RATE }, &[])).unwrap();
+    (0..2 * minutes).for_each(|_| file.write_all(&half_minute).unwrap());
+
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_spyhop"));
+    command.args(["--json", "clicks"]).arg(file.path()).stdout(report.reopen().unwrap());
+    let (mut child, mut peak_kb, mut ticks) = (command.spawn().unwrap(), 0, 0);
+    while child.try_wait().unwrap().is_none() {
+        let read = |name| {
+            std::fs::read_to_string(format!("/proc/{}/{name}", child.id())).unwrap_or_default()
+        };
+        let number = |text: &str, at| text.split_whitespace().nth(at)?.parse::<u64>().ok();
+        peak_kb =
+            read("status").split_once("VmHWM:").and_then(|it| number(it.1, 0)).unwrap_or(peak_kb);
+        ticks = number(&read("stat"), 13).unwrap_or(ticks);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let codas =
+        serde_json::from_slice::<Value>(&std::fs::read(report.path()).unwrap()).unwrap()["codas"]
+            .take();
+    let codas = codas.as_array().unwrap().len();
+    println!(
+        "{minutes} minutes: {peak_kb} kB, {:.1} s of the CPU, {codas} codas",
+        ticks as f64 / 100.0
+    );
+    (peak_kb, codas)
+}
+
+#[test]
+#[ignore = "needs the recordings"]
+#[cfg(target_os = "linux")]
+fn an_hour_needs_no_more_memory_than_six_minutes() {
+    let (short, long) = (scan(6), scan(60));
+    // The report itself grows by some megabytes; the hour's samples would be 635.
+    assert!(long.0 < short.0 + 10_000 && long.1 > 9 * short.1);
+}
