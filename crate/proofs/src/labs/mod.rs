@@ -7,9 +7,13 @@ pub mod colouring;
 pub mod game;
 pub mod graph;
 pub mod isomorphism;
+pub mod pac;
+pub mod pace;
+pub mod pcp;
 pub mod sumcheck;
 mod text;
 pub mod transcript;
+pub mod translation;
 pub mod wire;
 
 use std::fmt::Display;
@@ -127,6 +131,12 @@ pub fn agrees(hits: u64, trials: u64, predicted: f64) -> bool {
     let trials = trials as f64;
     let standard_error = (predicted * (1.0 - predicted) / trials).sqrt();
     (hits as f64 / trials - predicted).abs() <= 4.0 * standard_error
+}
+
+#[cfg(test)]
+#[track_caller]
+fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
 }
 
 #[cfg(test)]
