@@ -3,10 +3,14 @@
 mod colouring;
 mod game;
 mod isomorphism;
+mod pac;
+mod pcp;
 mod sumcheck;
+mod translation;
 
 use crate::Console;
-use spyhop_engine::{JobError, Result};
+use crate::console::progress_bar;
+use spyhop_engine::{JobError, Result, Run};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -26,6 +30,20 @@ pub enum Lab {
         /// A file written by --transcript or by the page
         file: PathBuf,
     },
+    /// Sell a union of intervals to a buyer who verifies it with about √d samples
+    Pac(pac::Arguments),
+    /// Compare the samples that verifying and learning take
+    PacCosts(pac::CostsArguments),
+    /// Redraw the thesis's figures on translation without a dictionary
+    Translation(translation::Arguments),
+    /// Translate in one world of the knowledge-graph model, and count its ambiguities
+    Dictionary(translation::DictionaryArguments),
+    /// Grade a proof matrix, and check the properties of its verifier
+    Pcp(pcp::Arguments),
+    /// Find the fewest flips that lower a small matrix's rank
+    Rigidity(pcp::RigidityArguments),
+    /// Count the edges in a low-rank cut of a product graph
+    Cut(pcp::CutArguments),
 }
 
 impl Lab {
@@ -35,10 +53,27 @@ impl Lab {
             Self::Bid(arguments) => arguments.run(console)?,
             Self::Isomorphism(arguments) => arguments.run(console)?,
             Self::Sumcheck(arguments) => arguments.run(console)?,
+            Self::Pac(arguments) => arguments.run(console)?,
+            Self::PacCosts(arguments) => arguments.run(console)?,
+            Self::Translation(arguments) => arguments.run(console)?,
+            Self::Dictionary(arguments) => arguments.run(console)?,
+            Self::Pcp(arguments) => arguments.run(console)?,
+            Self::Rigidity(arguments) => arguments.run(console)?,
+            Self::Cut(arguments) => arguments.run(console)?,
             Self::Check { file } => return game::check(console, &file),
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Runs a job whose progress is the share done, under a bar.
+fn watched<Q, R>(
+    console: &Console,
+    job: impl AsyncFnOnce(Q, Run<f64>) -> Result<R>,
+    request: Q,
+) -> Result<R> {
+    let bar = progress_bar(100);
+    console.run(job, request, move |done| bar.set_position((100.0 * done) as u64))
 }
 
 /// The text of a file. The labs refuse texts far shorter than the point where reading stops.

@@ -89,7 +89,8 @@ fn sale_in_words(report: &SaleReport) -> String {
     let SaleReport { terms, samples, failed_price, failed_table, .. } = report;
     let (d, epsilon, delta, bins) = (terms.d, terms.epsilon, terms.delta, terms.bins);
     let gamma = report.world.gamma;
-    let mut lines = vec![format!("d = {d}, ε = {epsilon}, δ = {delta}, γ = {gamma:.3}; {bins} bins.")];
+    let mut lines =
+        vec![format!("d = {d}, ε = {epsilon}, δ = {delta}, γ = {gamma:.3}; {bins} bins.")];
     if let Some(appraisal) = &report.appraisal {
         lines.push(format!(
             "The model's excess error is {:.4}, {}. The table's benchmark is {:.4}.",
@@ -137,7 +138,8 @@ pub struct CostsArguments {
 impl CostsArguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let Self { d, buyer, runs, tolerances: Tolerances { epsilon, delta, seed } } = self;
-        let request = CostsRequest { d, epsilon, delta, learner: None, buyer: Some(buyer), runs, seed };
+        let request =
+            CostsRequest { d, epsilon, delta, learner: None, buyer: Some(buyer), runs, seed };
         let report = watched(console, pac::costs, request)?;
         console.print(&report, || costs_in_words(&report))
     }

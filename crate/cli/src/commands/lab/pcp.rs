@@ -55,10 +55,34 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let Self { verifier, tables, claim, h, split, p, degree, window, example, proof, trials, seed } = self;
+        let Self {
+            verifier,
+            tables,
+            claim,
+            h,
+            split,
+            p,
+            degree,
+            window,
+            example,
+            proof,
+            trials,
+            seed,
+        } = self;
         let (tables, proof) = (tables.as_deref().map(read_text).transpose()?, matrix(proof)?);
         let request = ProofRequest {
-            verifier, tables, claim, h, split, p, degree, window, example, proof, trials, seed,
+            verifier,
+            tables,
+            claim,
+            h,
+            split,
+            p,
+            degree,
+            window,
+            example,
+            proof,
+            trials,
+            seed,
             ..Default::default()
         };
         let report = watched(console, pcp::examine, request)?;
@@ -85,7 +109,10 @@ fn proof_in_words(report: &ProofReport) -> String {
     }
     if let Some(grade) = &report.grade {
         let best = report.best.map_or(String::new(), |best| format!("; the best proof, on {best}"));
-        lines.push(format!("Accepted on {} of {} choices of coins{best}.", grade.accepted, grade.of));
+        lines.push(format!(
+            "Accepted on {} of {} choices of coins{best}.",
+            grade.accepted, grade.of
+        ));
     }
     lines.extend(report.damage.iter().map(|damage| {
         format!(

@@ -79,7 +79,19 @@ impl Arguments {
         let (figures, preset) = (self.figure, Some(self.preset));
         let tree = Some(TreeSize { words, depth, a, b });
         let request = FiguresRequest {
-            figures, preset, seeds, samples, alpha, n, r, p, metric, node_budget, translators, tree, seed,
+            figures,
+            preset,
+            seeds,
+            samples,
+            alpha,
+            n,
+            r,
+            p,
+            metric,
+            node_budget,
+            translators,
+            tree,
+            seed,
         };
         let report = watched(console, translation::figures, request)?;
         if let Some(path) = self.csv {
@@ -111,7 +123,8 @@ fn figures_in_words(report: &FiguresReport) -> String {
             let mean = &line.curve.mean;
             let last = mean.len().saturating_sub(1);
             let at = |m: usize| mean.get(m).map(|error| format!("{error:.3} at m = {m}, "));
-            let errors: String = [last / 8, last / 4, last / 2, last].into_iter().filter_map(at).collect();
+            let errors: String =
+                [last / 8, last / 4, last / 2, last].into_iter().filter_map(at).collect();
             let left_out = match line.left_out {
                 0 => String::new(),
                 count => format!(" ({count} left out as not proven optimal)"),
@@ -158,7 +171,17 @@ impl DictionaryArguments {
         let request = DictionaryRequest {
             target: self.target.as_deref().map(text_or_file).transpose()?,
             guess: self.guess.map(|guess| guess.into_iter().map(Some).collect()),
-            ..DictionaryRequest { n, r, p, alpha, seed, heard, node_budget, worlds, ..Default::default() }
+            ..DictionaryRequest {
+                n,
+                r,
+                p,
+                alpha,
+                seed,
+                heard,
+                node_budget,
+                worlds,
+                ..Default::default()
+            }
         };
         let report = watched(console, translation::dictionary, request)?;
         console.print(&report, || dictionary_in_words(&report))
@@ -169,10 +192,20 @@ fn dictionary_in_words(report: &DictionaryReport) -> String {
     let (seed, heard, all) = (report.seed, report.heard.len(), report.sentences);
     let mut lines = vec![format!("World {seed}: {heard} of {all} sentences heard.")];
     let mle = if report.proven { "MLE" } else { "Greedy guess, not proven optimal" };
-    let players =
-        [("Truth", report.truth.as_ref()), (mle, Some(&report.mle)), ("Yours", report.guess.as_ref())];
+    let players = [
+        ("Truth", report.truth.as_ref()),
+        (mle, Some(&report.mle)),
+        ("Yours", report.guess.as_ref()),
+    ];
     for (name, scored) in players {
-        if let Some(Scored { dictionary, misses, node_error: Some(node), edge_error: Some(edge), .. }) = scored {
+        if let Some(Scored {
+            dictionary,
+            misses,
+            node_error: Some(node),
+            edge_error: Some(edge),
+            ..
+        }) = scored
+        {
             lines.push(format!(
                 "{name}: {dictionary:?}, {misses} misses, node error {node:.3}, edge error {edge:.3}"
             ));
@@ -180,13 +213,16 @@ fn dictionary_in_words(report: &DictionaryReport) -> String {
     }
     let translators = report.translators;
     lines.push(match report.census.as_ref().and_then(|census| census.plausible) {
-        Some(count) => format!("The prior cannot rule out {count} wrong translators of {translators}."),
+        Some(count) => {
+            format!("The prior cannot rule out {count} wrong translators of {translators}.")
+        }
         None => format!("There are {translators:.3e} translators; at most 4 million are counted."),
     });
     lines.push(format!("Theorem 4.18: {}.", report.bound));
     if report.beaten.trials + u64::from(report.left_out) > 0 {
         let (rate, left_out) = (rate_in_words(&report.beaten), report.left_out);
-        lines.push(format!("Worlds in which the truth can be beaten: {rate}; {left_out} left out."));
+        lines
+            .push(format!("Worlds in which the truth can be beaten: {rate}; {left_out} left out."));
     }
     lines.join("\n")
 }

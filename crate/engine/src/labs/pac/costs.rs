@@ -114,7 +114,8 @@ pub async fn costs(request: CostsRequest, run: Run<f64>) -> Result<CostsReport> 
         }
         if row.runnable && buyer.unwrap_or(false) {
             let runs = runs.unwrap_or((100_000 / d).clamp(60, 400));
-            row.buyer = Some(Measured { samples: buyer_cost(terms, runs, rng, &paced).await?, runs });
+            row.buyer =
+                Some(Measured { samples: buyer_cost(terms, runs, rng, &paced).await?, runs });
         }
         rows.push(row);
     }

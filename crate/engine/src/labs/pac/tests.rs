@@ -58,7 +58,8 @@ fn a_transcript_is_judged_afresh() {
     let text = first.transcript.unwrap();
     let again = sale(json!({ "offer": text.replace("reject", "accept") }));
     assert_eq!((again.appraisal, failed(&again)), (first.appraisal, Some(Check::Table)));
-    for fields in [json!({ "offer": text, "d": 5 }), json!({ "offer": "{" }), json!({ "claims": [2] })]
+    for fields in
+        [json!({ "offer": text, "d": 5 }), json!({ "offer": "{" }), json!({ "claims": [2] })]
     {
         assert_eq!(failed(&sale(fields)), Some(Check::Format));
     }

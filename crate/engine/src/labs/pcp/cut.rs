@@ -46,7 +46,9 @@ pub struct CutReport {
 /// Counts the edges cut.
 pub async fn cut(request: CutRequest, run: Run<()>) -> Result<CutReport> {
     let cut = match (request.p, request.q) {
-        (None, None) => Cut::example(request.vertices.unwrap_or(65_536), request.rank.unwrap_or(8))?,
+        (None, None) => {
+            Cut::example(request.vertices.unwrap_or(65_536), request.rank.unwrap_or(8))?
+        }
         (Some(p), Some(q)) => {
             let factor = |given: Given, name| given.matrix(2).map_err(|error| error.within(name));
             Cut::new(&factor(p, "P")?, &factor(q, "Q")?)?

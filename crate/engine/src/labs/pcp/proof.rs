@@ -167,7 +167,8 @@ impl ProofRequest {
         if let Some(text) = &self.tables {
             within("the size of the verifier in bytes", text.len(), 0..=16 << 20)?;
             let tables = serde_json::from_str::<Tables>(text.trim_start_matches('\u{feff}'));
-            let tables = tables.map_err(|error| JobError::from(error).within("the verifier's JSON"));
+            let tables =
+                tables.map_err(|error| JobError::from(error).within("the verifier's JSON"));
             return Ok(Verifier::from_tables(&tables?)?);
         }
         Ok(match self.verifier.unwrap_or_default() {
@@ -179,7 +180,11 @@ impl ProofRequest {
     }
 
     /// The example, at the size of the verifier before any smoothing.
-    fn example(&self, Shape { proof: size, field, .. }: Shape, best: Option<&Matrix>) -> Result<Matrix> {
+    fn example(
+        &self,
+        Shape { proof: size, field, .. }: Shape,
+        best: Option<&Matrix>,
+    ) -> Result<Matrix> {
         let (kind, degree) = (self.kind(), self.degree());
         let example = self.example.unwrap_or(match kind {
             Some(Kind::Wheel) if self.claim == Some(Claim::Different) => Example::Best,
@@ -206,12 +211,16 @@ impl ProofRequest {
             (Example::Nudged, ..) if is_test => paint(&|at| honest(at) + u32::from(at == nudged)),
             (Example::Origin, ..) if is_test => paint(&|at| honest(at) + u32::from(at == [0, 0])),
             (Example::Complement, Some(Kind::Linearity), _) => paint(&|at| honest(at) + 1),
-            (Example::InnerProduct, Some(Kind::Linearity), _) => paint(&|[u, v]| (u & v).count_ones()),
+            (Example::InnerProduct, Some(Kind::Linearity), _) => {
+                paint(&|[u, v]| (u & v).count_ones())
+            }
             (Example::Majority, Some(Kind::Linearity), _) => {
                 paint(&|[u, v]| (u.count_ones() + v.count_ones() > size[0].ilog2()).into())
             }
             (Example::TooHigh, Some(Kind::LowDegree), _) => paint(&|[u, v]| power(u, degree) * v),
-            _ => Err(JobError::input(format!("this verifier has no example {}", name_of(&example)))),
+            _ => {
+                Err(JobError::input(format!("this verifier has no example {}", name_of(&example))))
+            }
         }
     }
 }
@@ -282,7 +291,9 @@ pub async fn examine(request: ProofRequest, run: Run<f64>) -> Result<ProofReport
             property("rnl", Some(properties::neighbour_listing(verifier))),
         ],
         heat: verifier.heat(),
-        damage: perfect.zip(grade.as_ref()).map(|(perfect, grade)| damage(&proof, &perfect, shape, grade)),
+        damage: perfect
+            .zip(grade.as_ref())
+            .map(|(perfect, grade)| damage(&proof, &perfect, shape, grade)),
         best: best.map(|grade| grade.accepted),
         first_wheel: first_wheel.collect::<std::result::Result<_, _>>()?,
         grade,

@@ -89,7 +89,9 @@ pub async fn rigidity(request: RigidityRequest, _: Run<()>) -> Result<RigidityRe
     let attempt_rank = Small::new(&attempt)?.rank();
     let reached = attempt_rank <= rank;
     Ok(RigidityReport {
-        rigidity: (0..=rows.min(columns)).map(|rank| small.fewest_flips(rank).len() as u32).collect(),
+        rigidity: (0..=rows.min(columns))
+            .map(|rank| small.fewest_flips(rank).len() as u32)
+            .collect(),
         optimal: reached && flips.len() == witness.len(),
         matrix,
         rank,

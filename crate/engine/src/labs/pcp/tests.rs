@@ -19,7 +19,8 @@ fn smoothing_makes_the_vandal_pay_for_every_copy() {
 
 #[test]
 fn sampled_runs_agree_with_enumeration() {
-    let fields = json!({ "verifier": "low-degree", "example": "too-high", "trials": 5000, "seed": 1 });
+    let fields =
+        json!({ "verifier": "low-degree", "example": "too-high", "trials": 5000, "seed": 1 });
     let sampled = examined(fields).unwrap().sampled;
     assert!(crate::proofs::labs::agrees(sampled.successes, 5000, 637.0 / 2401.0));
 }
@@ -27,7 +28,8 @@ fn sampled_runs_agree_with_enumeration() {
 #[test]
 fn every_honest_example_is_perfect() {
     let tests = (1..=4).map(|h| json!({ "verifier": "linearity", "h": h }));
-    let degrees = (0..=3).map(|degree| json!({ "verifier": "low-degree", "p": 5, "degree": degree }));
+    let degrees =
+        (0..=3).map(|degree| json!({ "verifier": "low-degree", "p": 5, "degree": degree }));
     for mut fields in tests.chain(degrees) {
         fields["example"] = "honest".into();
         let grade = examined(fields).unwrap().grade.unwrap();

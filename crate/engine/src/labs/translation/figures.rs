@@ -178,7 +178,10 @@ impl FiguresRequest {
                 within("n, the number of target nodes,", n, 1..=graph::MOST_NODES)?;
                 let (alphas, mut sizes) = match figure {
                     Figure::Agreement => (alphas(&[0.0, 0.33, 0.66, 1.0]), vec![n.max(2) - 1]),
-                    _ => (alphas(&[preset.pick(0.5, 0.8)]), (0..4).map(|i| 1 + (n - 1) * i / 3).collect()),
+                    _ => (
+                        alphas(&[preset.pick(0.5, 0.8)]),
+                        (0..4).map(|i| 1 + (n - 1) * i / 3).collect(),
+                    ),
                 };
                 sizes.dedup();
                 let sizes = self.r.clone().unwrap_or(sizes);
@@ -202,7 +205,8 @@ impl FiguresRequest {
                 within("the number of curves", alphas.len(), 1..=32)?;
                 for alpha in alphas {
                     let model = nonsense::Model::new(alpha, translators)?;
-                    experiments.push((format!("α = {alpha}"), Experiment::Nonsense { model, error }));
+                    experiments
+                        .push((format!("α = {alpha}"), Experiment::Nonsense { model, error }));
                 }
                 let setting = format!("{translators} translators");
                 (setting, "Mean error of the survivors", preset.pick(5, 6), 175)

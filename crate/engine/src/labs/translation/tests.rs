@@ -55,7 +55,8 @@ fn the_presets_differ_as_the_thesis_and_its_code_do() {
 
 #[test]
 fn unproven_searches_are_left_out_and_counted() {
-    let fields = json!({ "figures": ["agreement"], "alpha": [0, 1], "seeds": 3, "nodeBudget": 20_000 });
+    let fields =
+        json!({ "figures": ["agreement"], "alpha": [0, 1], "seeds": 3, "nodeBudget": 20_000 });
     let lines = run(figures, seeded(fields)).unwrap().panels.remove(0).lines;
     assert_eq!((lines[0].left_out, lines[0].curve.runs, lines[1].left_out), (3, 0, 0));
     let hopeless = json!({ "n": 40, "alpha": 0, "nodeBudget": 1_000_000_000_000u64 });

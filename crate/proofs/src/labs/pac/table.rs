@@ -25,7 +25,10 @@ impl Table {
             let rate = world.rate(edge(bin), edge(bin + 1));
             terms.count_for(rate + (0.5 - rate).clamp(-pull, pull))
         };
-        Self { cuts: (1..terms.bins).map(edge).collect(), ones: (0..terms.bins).map(claim).collect() }
+        Self {
+            cuts: (1..terms.bins).map(edge).collect(),
+            ones: (0..terms.bins).map(claim).collect(),
+        }
     }
 
     /// Why this is not a table under `terms`, if it is not. The other methods assume that it is.

@@ -11,8 +11,6 @@ fn terms(d: u32) -> Terms {
     Terms::new(d, 0.1, 0.05).unwrap()
 }
 
-
-
 /// What comes of many attempts at a sale.
 struct Sales {
     /// The last table's.
@@ -246,7 +244,11 @@ fn the_bayes_optimal_learner_needs_14_2_samples_an_interval() {
 fn small_offer() -> (Terms, World, Offer) {
     let terms = Terms::new(1, 0.2, 0.05).unwrap();
     let world = World::striped(&terms, 0.25, false).unwrap();
-    (terms, world, Offer { model: world.best_classifier(), table: Table::pulled(&terms, &world, 0.0) })
+    (
+        terms,
+        world,
+        Offer { model: world.best_classifier(), table: Table::pulled(&terms, &world, 0.0) },
+    )
 }
 
 #[test]

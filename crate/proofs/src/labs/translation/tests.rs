@@ -8,8 +8,6 @@ use crate::labs::pace::{Unpaced, finish};
 use crate::labs::wire::damage;
 use crate::random::seeded;
 
-
-
 fn search(prior: &Prior, source_nodes: u32, sentences: &[Edge], budget: u64) -> Translation {
     let mut translator = Translator::new(prior, source_nodes, budget).unwrap();
     sentences.iter().for_each(|&sentence| translator.hear(sentence));
