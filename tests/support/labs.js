@@ -30,3 +30,19 @@ export async function drop(page, label, name, contents) {
   const input = page.locator(".drop:visible", { hasText: label }).locator("input");
   await input.setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(contents) });
 }
+
+/** Drags the mouse through points of a drawing, given in the drawing's own units. */
+export async function stroke(page, drawing, ...points) {
+  await settled(page);
+  const svg = page.locator(`svg[aria-label="${drawing}"]`);
+  await svg.scrollIntoViewIfNeeded();
+  const onScreen = await svg.evaluate(
+    (svg, points) => points.map(([x, y]) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()).toJSON()),
+    points,
+  );
+  await page.mouse.move(onScreen[0].x, onScreen[0].y);
+  await page.mouse.down();
+  for (const { x, y } of onScreen.slice(1)) await page.mouse.move(x, y);
+  await page.mouse.up();
+  await settled(page);
+}

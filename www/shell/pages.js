@@ -50,5 +50,8 @@ export const PAGES = {
   "labs/colouring": { title: "Three-colouring in zero knowledge", tab: "Colouring", load: () => import("../labs/colouring/page.js") },
   "labs/isomorphism": { title: "Graph non-isomorphism", tab: "Non-isomorphism", load: () => import("../labs/isomorphism/page.js") },
   "labs/sumcheck": { title: "Sum-check", tab: "Sum-check", load: () => import("../labs/sumcheck/page.js") },
+  "labs/pac": { title: "PAC verification", tab: "PAC", load: () => import("../labs/pac/page.js") },
+  "labs/translation": { title: "Unsupervised translation", tab: "Translation", load: () => import("../labs/translation/page.js") },
+  "labs/pcp": { title: "Rectangular PCPs", tab: "PCP", load: () => import("../labs/pcp/page.js") },
 
 };

@@ -10,6 +10,7 @@ import { fill, h, s, save } from "./dom.js";
  * @property {Point[]} points `low` and `high` give a band around a line, and whiskers on dots.
  * @property {"line" | "dashed" | "dots" | "line-dots"} [style] A line by default.
  * @property {number} [colour] From 1 to 6; its place in the list by default.
+ * @property {boolean} [unlisted] Left out of the legend. Put such series last.
  * @typedef {{ label: string, log?: boolean, min?: number, max?: number, ticks?: number[], format?: (value: number) => string }} Axis
  * @typedef {{ x: Axis, y: Axis, series: Series[], levels?: { y: number, name: string }[] }} Plot
  */
@@ -73,7 +74,7 @@ export class Chart {
           s("svg", { width: 26, height: 12, "aria-hidden": true }, swatch(series, index, 0, 6)),
           series.name,
         );
-      fill(this.#legend, plot.series.map(key));
+      fill(this.#legend, listed(plot).map(key));
     });
   }
 
@@ -81,14 +82,14 @@ export class Chart {
   toSvg() {
     const plot = /** @type {Plot} */ (this.#plot);
     const svg = drawPlot(this.title, plot, 720, 400);
-    plot.series.forEach((series, index) => {
+    listed(plot).forEach((series, index) => {
       const y = 412 + 18 * index;
       svg.append(
         swatch(series, index, MARGIN.left, y),
         s("text", { x: MARGIN.left + 32, y: y + 4, fill: "var(--ink)" }, series.name),
       );
     });
-    const height = 412 + 18 * plot.series.length;
+    const height = 412 + 18 * listed(plot).length;
     svg.setAttribute("height", String(height));
     svg.setAttribute("viewBox", `0 0 720 ${height}`);
     return svgText(svg);
@@ -105,6 +106,11 @@ export class Chart {
       .map((row) => `${row.join()}\n`)
       .join("");
   }
+}
+
+/** @param {Plot} plot */
+function listed({ series }) {
+  return series.filter(({ unlisted }) => !unlisted);
 }
 
 /**
