@@ -19,7 +19,9 @@ test("a drawn lemon trips one check and then the other, until the table check is
   await stroke(page, OFFER, [36, 106], [352, 106]);
   await press(page, "Sell it");
   await says(page, /Refused at the table check/);
-  const transcript = JSON.parse(await saved(page, page.getByRole("button", { name: "Save transcript" })));
+  const transcript = JSON.parse(
+    await saved(page, page.getByRole("button", { name: "Save transcript" })),
+  );
   assert.deepEqual(new Set(transcript.offer.table.ones), new Set([1000]));
 
   await page.getByLabel("Table check", { exact: true }).uncheck();
@@ -63,7 +65,10 @@ test("verification really runs at d = 32,768", async (context) => {
   await page.getByRole("button", { name: "Run it at d = 32,768" }).click();
   await page.getByText("Grinder: refused at the table check").waitFor();
   const sales = await page.locator("main .columns").innerText();
-  assert.match(sales, /Honest seller: paid.*1,638,400 bins and drew 2,168,000 samples \(proved sound\).*simulated/s);
+  assert.match(
+    sales,
+    /Honest seller: paid.*1,638,400 bins and drew 2,168,000 samples \(proved sound\).*simulated/s,
+  );
   context.diagnostic(sales);
   await finish(page);
 });

@@ -1,6 +1,5 @@
 // The rectangular PCP lab's games, played through its page.
 
-import assert from "node:assert/strict";
 import { test } from "node:test";
 import { finish, saved, useSite } from "../support/browser.js";
 import { drop, press, says, settled, stroke } from "../support/labs.js";
@@ -50,12 +49,19 @@ test("the tests take paint by keyboard, a file, and a verifier of one's own", as
   await drop(page, "Or drop a file", "proof.csv", proof);
   await page.getByText("Accepted on 3910 of 4096").waitFor();
   await drop(page, "Or drop a file", "ragged.csv", "1,0\n1");
-  await page.getByRole("alert").getByText(/ragged/).waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/ragged/)
+    .waitFor();
 
   await page.getByLabel("Verifier", { exact: true }).selectOption("chapter");
   await page.getByText(/all 262,144 configurations/).waitFor();
   const coins = { row: 1, column: 2, rowHalf: 1, columnHalf: 1 };
-  const tables = { version: 1, shape: { proof: [2, 1], field: 2, coins, queries: 1 }, queries: [[[0, 0]], [[1, 0]]] };
+  const tables = {
+    version: 1,
+    shape: { proof: [2, 1], field: 2, coins, queries: 1 },
+    queries: [[[0, 0]], [[1, 0]]],
+  };
   await page.getByText("Verifier: bring your own").click();
   await page.getByLabel("Its tables as JSON").fill(JSON.stringify(tables));
   await page.getByRole("button", { name: "Use it" }).last().click();

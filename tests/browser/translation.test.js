@@ -11,7 +11,9 @@ const node = (page, key) => page.locator(`[data-key="${key}"] circle`);
 
 test("dragging glyphs onto creatures deciphers a language", async () => {
   const { truth } = await run("labs.dictionary", { n: 6, r: 5, alpha: 1, seed: 4 });
-  const page = await site.open("labs/translation?world=4", { viewport: { width: 1280, height: 1100 } });
+  const page = await site.open("labs/translation?world=4", {
+    viewport: { width: 1280, height: 1100 },
+  });
   await press(page, "Next sentence");
   await page.getByText(/^4 of \d+ sentences/).waitFor();
   for (const [glyph, creature] of truth.dictionary.entries()) {
@@ -28,9 +30,15 @@ test("dragging glyphs onto creatures deciphers a language", async () => {
 
 test("taps on a phone out-translate the truth", async () => {
   const { mle, census } = await run("labs.dictionary", { n: 7, r: 5, alpha: 0.33, seed: 1 });
-  const page = await site.open("labs/translation?act=cheat&world=1", { viewport: { width: 360, height: 740 }, hasTouch: true });
+  const page = await site.open("labs/translation?act=cheat&world=1", {
+    viewport: { width: 360, height: 740 },
+    hasTouch: true,
+  });
   await says(page, /Beat the truth's \d+ miss/);
-  assert.match(await page.locator(".lab-census").innerText(), new RegExp(`ambiguities: ${census.plausible}\\.`));
+  assert.match(
+    await page.locator(".lab-census").innerText(),
+    new RegExp(`ambiguities: ${census.plausible}\\.`),
+  );
   for (const [glyph, creature] of mle.dictionary.entries()) {
     await node(page, `glyph-${glyph}`).tap({ force: true });
     await node(page, `creature-${creature}`).tap({ force: true });
@@ -46,7 +54,10 @@ test("taps on a phone out-translate the truth", async () => {
 
 test("a bad link can be mended, and a language of one's own keeps its names as text", async () => {
   const page = await site.open("labs/translation?r=9");
-  await page.getByRole("alert").getByText(/must be from 1 to 6, not 9/).waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/must be from 1 to 6, not 9/)
+    .waitFor();
   await page.getByLabel("Glyphs, r").fill("2");
   await page.keyboard.press("Enter");
   await says(page, /Give each glyph/);
@@ -58,7 +69,8 @@ test("a bad link can be mended, and a language of one's own keeps its names as t
 
 test("each text leaves fewer word maps in the tree", async () => {
   const page = await site.open("labs/translation?act=tree&world=1");
-  const left = async () => Number(/^([\d,]+) wrong/.exec(await status(page))[1].replaceAll(",", ""));
+  const left = async () =>
+    Number(/^([\d,]+) wrong/.exec(await status(page))[1].replaceAll(",", ""));
   const atFirst = await left();
   for (let text = 0; text < 15; text++) await page.keyboard.press("ArrowRight");
   await says(page, /After 16 texts the machine mistranslates 0%.*26\.38, vacuous here/s);

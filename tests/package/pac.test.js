@@ -36,7 +36,9 @@ test("each cheater's excess, benchmark and misfit, and its rate with few samples
 test("the statistic is the one that the samples and the table define", async () => {
   const { picture, looks, terms } = await run("labs.pac", { d: 1, samples: 10, seed: 1 });
   const [{ seen, readings }, k] = [looks.at(-1), terms.bins];
-  const cells = seen.flatMap((counts, bin) => counts.map((n, label) => [n, (label ? picture.claimed[bin] : 1 - picture.claimed[bin]) / k]));
+  const cells = seen.flatMap((counts, bin) =>
+    counts.map((n, label) => [n, (label ? picture.claimed[bin] : 1 - picture.claimed[bin]) / k]),
+  );
   const sum = cells.reduce((sum, [n, q]) => sum + (n * (n - 1)) / 90 - (2 * n * q) / 10 + q * q, 0);
   near(readings.misfit, 2 * k * sum, 1e-12);
 });

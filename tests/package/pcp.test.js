@@ -32,18 +32,27 @@ test("the low-degree test", async () => {
 test("the chapter's pattern of queries", async () => {
   const report = await examine({ verifier: "chapter" });
   assert.deepEqual(report.heat, Array(16_384).fill(16));
-  assert.deepEqual([holds(report), report.tau, report.configurations], [[true, true, null, true], 5 / 7, 262_144]);
+  assert.deepEqual(
+    [holds(report), report.tau, report.configurations],
+    [[true, true, null, true], 5 / 7, 262_144],
+  );
 });
 
 test("the wheel, before and after smoothing", async () => {
   const wheel = await examine({ example: "hubs" });
   assert.deepEqual(holds(wheel), [true, false, true, true]);
-  assert.deepEqual([wheel.heat[0], wheel.heat[1], wheel.grade.accepted, wheel.damage.share], [8, 3, 128, 1 / 9]);
+  assert.deepEqual(
+    [wheel.heat[0], wheel.heat[1], wheel.grade.accepted, wheel.damage.share],
+    [8, 3, 128, 1 / 9],
+  );
   assert.equal((await examine({ claim: "different" })).best, 12 * 16);
   for (let window = 1; window <= 8; window++) {
     const smoothed = await examine({ claim: "different", window });
     assert.deepEqual(holds(smoothed).slice(0, 3), [true, true, true]);
-    assert.deepEqual([smoothed.heat.length, smoothed.grade.accepted], [512, (window === 1 ? 16 : 12) * 16]);
+    assert.deepEqual(
+      [smoothed.heat.length, smoothed.grade.accepted],
+      [512, (window === 1 ? 16 : 12) * 16],
+    );
   }
 });
 
@@ -76,6 +85,7 @@ test("the rigidity of every 4 × 4 matrix", async () => {
     orders.set(rows, (orders.get(rows) ?? 0) + 1);
   }
   const counts = Array(7).fill(0);
-  for (const [matrix, count] of orders) counts[(await run("labs.rigidity", { matrix })).rigidity[1]] += count;
+  for (const [matrix, count] of orders)
+    counts[(await run("labs.rigidity", { matrix })).rigidity[1]] += count;
   assert.deepEqual(counts, [226, 2392, 10_248, 22_232, 23_190, 7008, 240]);
 });

@@ -37,7 +37,8 @@ export async function stroke(page, drawing, ...points) {
   const svg = page.locator(`svg[aria-label="${drawing}"]`);
   await svg.scrollIntoViewIfNeeded();
   const onScreen = await svg.evaluate(
-    (svg, points) => points.map(([x, y]) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()).toJSON()),
+    (svg, points) =>
+      points.map(([x, y]) => new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()).toJSON()),
     points,
   );
   await page.mouse.move(onScreen[0].x, onScreen[0].y);

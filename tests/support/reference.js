@@ -10,5 +10,7 @@ export function near(found, expected, tolerance) {
 
 /** The report of `spyhop lab COMMAND`. */
 export function native(command) {
-  return JSON.parse(execFileSync(fromRoot("target/release/spyhop"), ["lab", ...command.split(" "), "--json"]));
+  return JSON.parse(
+    execFileSync(fromRoot("target/release/spyhop"), ["lab", ...command.split(" "), "--json"]),
+  );
 }

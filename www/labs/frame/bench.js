@@ -95,7 +95,10 @@ export class Bench {
    * @param {(report: Report) => number} [unset] What it shows while the entry is empty.
    */
   dial(label, key, attributes, clears, unset) {
-    return field(label, this.#bind(h("input", { type: "number", ...attributes }), key, clears, unset));
+    return field(
+      label,
+      this.#bind(h("input", { type: "number", ...attributes }), key, clears, unset),
+    );
   }
 
   /**
@@ -106,6 +109,7 @@ export class Bench {
    */
   check(label, key, clears = []) {
     const onchange = () => this.change({ ...cleared(clears), [key]: box.checked ? "on" : "off" });
+    /** @type {HTMLInputElement} */
     const box = h("input", { type: "checkbox", onchange });
     this.#followers.push(({ entries }) => (box.checked = entries[key] !== "off"));
     return toggle(label, box);
@@ -119,8 +123,12 @@ export class Bench {
    */
   #bind(control, key, clears = this.#rules.moves, unset) {
     control.value = this.#scene.params.get(key) ?? this.#rules.defaults[key];
-    control.addEventListener("change", () => this.change({ ...cleared(clears), [key]: control.value }));
-    this.#followers.push(({ entries, report }) => (control.value = entries[key] || String(unset?.(report) ?? "")));
+    control.addEventListener("change", () =>
+      this.change({ ...cleared(clears), [key]: control.value }),
+    );
+    this.#followers.push(
+      ({ entries, report }) => (control.value = entries[key] || String(unset?.(report) ?? "")),
+    );
     return control;
   }
 
@@ -134,7 +142,9 @@ export class Bench {
     const { defaults, run, pin } = this.#rules;
     /** @type {(changes: Changes) => Entries} */
     const filled = (changes) =>
-      Object.fromEntries(Object.keys(defaults).map((key) => [key, String(changes[key] ?? defaults[key])]));
+      Object.fromEntries(
+        Object.keys(defaults).map((key) => [key, String(changes[key] ?? defaults[key])]),
+      );
     const entries = filled({ ...Object.fromEntries(this.#scene.params), ...changes });
     const report = await run(entries, work, previous);
     return { entries: filled({ ...entries, ...pin?.(report, entries) }), report };
@@ -143,7 +153,10 @@ export class Bench {
   /** @param {State<Report>} state */
   #draw(state) {
     const { defaults, draw } = this.#rules;
-    const unusual = Object.entries(state.entries).map(([key, value]) => [key, value === defaults[key] ? null : value]);
+    const unusual = Object.entries(state.entries).map(([key, value]) => [
+      key,
+      value === defaults[key] ? null : value,
+    ]);
     this.#scene.update(Object.fromEntries(unusual));
     for (const follow of this.#followers) follow(state);
     fill(this.#status, callout(...draw(state)));
@@ -176,7 +189,9 @@ export function numbers(entries, ...keys) {
  * @param {string} key
  */
 export function list(entries, key) {
-  return entries[key] ? entries[key].split(",").map((item) => (item ? numberIn(item, key) : null)) : undefined;
+  return entries[key]
+    ? entries[key].split(",").map((item) => (item ? numberIn(item, key) : null))
+    : undefined;
 }
 
 /**

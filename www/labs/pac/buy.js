@@ -21,10 +21,14 @@ export function buy(scene) {
     async run(entries, work, previous) {
       if (previous?.entries.round === entries.round) return previous.report;
       const { round = 0 } = numbers(entries, "round", "looks");
-      return work.run("labs.pac", { stranger: true, seed: scene.seed === undefined ? undefined : scene.seed + round });
+      return work.run("labs.pac", {
+        stranger: true,
+        seed: scene.seed === undefined ? undefined : scene.seed + round,
+      });
     },
     next({ entries, report }) {
-      if (entries.decision) return ["Next seller", { round: Number(entries.round) + 1, looks: null, decision: null }];
+      if (entries.decision)
+        return ["Next seller", { round: Number(entries.round) + 1, looks: null, decision: null }];
       const look = report.looks[Number(entries.looks)];
       return look ? [`Sample ${whole(look.samples)}`, { looks: Number(entries.looks) + 1 }] : null;
     },
@@ -33,15 +37,28 @@ export function buy(scene) {
       const [look, decided] = [report.looks[Number(entries.looks) - 1], Boolean(entries.decision)];
       for (const choice of choices) choice.disabled = decided;
       const caption = `Line: the seller's table. Dots: your samples.${decided ? " Shaded: the true world." : ""}`;
-      if (report.picture) offer.draw(caption, ...drawOffer(report.picture, { truth: decided, look }));
+      if (report.picture)
+        offer.draw(caption, ...drawOffer(report.picture, { truth: decided, look }));
       gauges.element.hidden = !look;
-      const known = { epsilon: report.terms.epsilon, excess: decided ? report.appraisal?.excess : undefined };
+      const known = {
+        epsilon: report.terms.epsilon,
+        excess: decided ? report.appraisal?.excess : undefined,
+      };
       if (look) drawGauges(gauges, `On ${whole(look.samples)} samples.`, look.readings, known);
       return status(state, look === report.looks.at(-1));
     },
   });
-  const choices = ["Pay", "Refuse"].map((name) => button(name, () => bench.change({ decision: name.toLowerCase() })));
-  fill(scene.root, board([offer.element, gauges.element], bench.element, h("div", { class: "lab-choices" }, choices)));
+  const choices = ["Pay", "Refuse"].map((name) =>
+    button(name, () => bench.change({ decision: name.toLowerCase() })),
+  );
+  fill(
+    scene.root,
+    board(
+      [offer.element, gauges.element],
+      bench.element,
+      h("div", { class: "lab-choices" }, choices),
+    ),
+  );
   bench.open();
 }
 

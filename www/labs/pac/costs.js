@@ -19,7 +19,10 @@ const DRAWN = [...MEASURED, 4096, 16_384, LARGE, 40_000, 200_000, 1_000_000];
 export function costs({ root, seed, signal }) {
   const chart = new Chart("Samples against the number of intervals", { height: 380 });
   const [measuring, selling] = [new Task(signal), new Task(signal)];
-  const [crossing, sales] = [h("p", { class: "lab-rates" }), h("div", { class: "columns", role: "status" })];
+  const [crossing, sales] = [
+    h("p", { class: "lab-rates" }),
+    h("div", { class: "columns", role: "status" }),
+  ];
   const size = select({ proved: "Proved sound", calibrated: "Calibrated, not proved" });
   /** @type {Map<number, PacCosts>} */
   const rows = new Map();
@@ -29,7 +32,11 @@ export function costs({ root, seed, signal }) {
     const report = await work.run("labs.pac-costs", { ...request, seed });
     for (const row of report.rows) {
       const known = rows.get(row.d);
-      rows.set(row.d, { ...row, learner: row.learner ?? known?.learner ?? null, buyer: row.buyer ?? known?.buyer ?? null });
+      rows.set(row.d, {
+        ...row,
+        learner: row.learner ?? known?.learner ?? null,
+        buyer: row.buyer ?? known?.buyer ?? null,
+      });
     }
     chart.draw({
       x: { label: "d, the most intervals in a model", log: true },
@@ -39,7 +46,8 @@ export function costs({ root, seed, signal }) {
     const [{ d, learner }] = report.rows;
     if (!report.breakEven || !learner || d < 1024) return;
     const { perInterval, calibrated, proved } = report.breakEven;
-    const rough = (/** @type {number | null} */ d) => (d ? whole(Number(d.toPrecision(2))) : "beyond a million");
+    const rough = (/** @type {number | null} */ d) =>
+      d ? whole(Number(d.toPrecision(2))) : "beyond a million";
     fill(
       crossing,
       `At d = ${whole(d)} the learner needed ${whole(learner.samples ?? 0)} samples (${learner.runs} runs at each size), or ${perInterval.toFixed(0)} an interval. At that rate verifying is the cheaper only from d ≈ ${rough(calibrated)} with the calibrated size, and d ≈ ${rough(proved)} with the proved one.`,
@@ -60,7 +68,9 @@ export function costs({ root, seed, signal }) {
       const samples = size.value === "proved" ? "proved" : "calibrated";
       for (const seller of /** @type {const} */ (["honest", "grinder"])) {
         work.progress(null, `The ${seller === "honest" ? "honest seller" : seller} is selling`);
-        sales.append(sale(await work.run("labs.pac", { d: LARGE, seller, gamma: 0.5, samples, seed })));
+        sales.append(
+          sale(await work.run("labs.pac", { d: LARGE, seller, gamma: 0.5, samples, seed })),
+        );
       }
       work.progress(null, "Learning, for comparison");
       await measure(work, { d: [LARGE] });
@@ -70,7 +80,11 @@ export function costs({ root, seed, signal }) {
     root,
     card(
       "Checking grows like √d, learning like d",
-      h("p", {}, "At any size that can be drawn on a screen, learning is far cheaper than verifying. The buyer's curve is the flatter one, so it wins in the end. The honest seller pays far more than either: 100,000 samples an interval."),
+      h(
+        "p",
+        {},
+        "At any size that can be drawn on a screen, learning is far cheaper than verifying. The buyer's curve is the flatter one, so it wins in the end. The honest seller pays far more than either: 100,000 samples an interval.",
+      ),
       chart.element,
       crossing,
       h(
@@ -94,17 +108,38 @@ export function costs({ root, seed, signal }) {
  */
 function series(rows) {
   /** @type {(value: (row: PacCosts) => number | null | undefined, among?: PacCosts[]) => Series["points"]} */
-  const points = (value, among = rows) => among.flatMap((row) => (value(row) ? [{ x: row.d, y: value(row) ?? 0 }] : []));
+  const points = (value, among = rows) =>
+    among.flatMap((row) => (value(row) ? [{ x: row.d, y: value(row) ?? 0 }] : []));
   const runnable = rows.filter((row) => row.runnable);
   const beyond = rows.slice(runnable.length - 1);
   /** @type {Series[]} */
   const all = [
     { name: "Buyer, proved", points: points((row) => row.proved, runnable), colour: 1 },
     { name: "Buyer, calibrated", points: points((row) => row.calibrated, runnable), colour: 3 },
-    { name: "Learner, measured here", points: points((row) => row.learner?.samples), style: "line-dots", colour: 2 },
-    { name: "Buyer, fewest that pay honest sellers", points: points((row) => row.buyer?.samples), style: "dots", colour: 4 },
-    { name: "Proved, too large to run", points: points((row) => row.proved, beyond), style: "dashed", colour: 1 },
-    { name: "Calibrated, too large to run", points: points((row) => row.calibrated, beyond), style: "dashed", colour: 3 },
+    {
+      name: "Learner, measured here",
+      points: points((row) => row.learner?.samples),
+      style: "line-dots",
+      colour: 2,
+    },
+    {
+      name: "Buyer, fewest that pay honest sellers",
+      points: points((row) => row.buyer?.samples),
+      style: "dots",
+      colour: 4,
+    },
+    {
+      name: "Proved, too large to run",
+      points: points((row) => row.proved, beyond),
+      style: "dashed",
+      colour: 1,
+    },
+    {
+      name: "Calibrated, too large to run",
+      points: points((row) => row.calibrated, beyond),
+      style: "dashed",
+      colour: 3,
+    },
   ];
   return all.filter(({ points }) => points.length > 0);
 }

@@ -43,32 +43,65 @@ export function drawOffer(picture, { truth, look }) {
   const { edges, claimed, model } = picture;
   const middle = (/** @type {number} */ bin) => (edges[bin] + edges[bin + 1]) / 2;
   const steps = (/** @type {number[]} */ rates) =>
-    rates.map((rate, bin) => `${across(edges[bin])} ${up(rate)}H${across(edges[bin + 1])}`).join("L");
+    rates
+      .map((rate, bin) => `${across(edges[bin])} ${up(rate)}H${across(edges[bin + 1])}`)
+      .join("L");
   /** @type {(from: number, to: number, y: number, height: number, fill: string) => SVGElement} */
   const bar = (from, to, y, height, fill) =>
-    s("rect", { x: across(from), y, width: PLOT.width * (to - from), height, fill, "shape-rendering": "crispEdges" });
+    s("rect", {
+      x: across(from),
+      y,
+      width: PLOT.width * (to - from),
+      height,
+      fill,
+      "shape-rendering": "crispEdges",
+    });
   const dots = (look?.seen ?? []).flatMap(([zeros, ones], bin) =>
     zeros + ones ? `M${across(middle(bin))} ${up(ones / (zeros + ones))}h0` : [],
   );
   const mistaken = picture.truth.flatMap((rate, bin) =>
-    truth && Math.abs(rate - 0.5) > 1e-6 && rate > 0.5 !== saysOne(picture, middle(bin)) ? [bin] : [],
+    truth && Math.abs(rate - 0.5) > 1e-6 && rate > 0.5 !== saysOne(picture, middle(bin))
+      ? [bin]
+      : [],
   );
   return [
     text(0, 9, "Chance that the label is 1", { ...START, ...MUTED }),
     bar(0, 1, PLOT.top, PLOT.height, "var(--well)"),
     truth &&
-      s("path", { d: `M${across(0)} ${up(0)}L${steps(picture.truth)}V${up(0)}z`, fill: "var(--series-1)", opacity: 0.3 }),
-    s("path", { d: `M${across(0)} ${up(0.5)}h${PLOT.width}`, stroke: "var(--edge)", "stroke-dasharray": "3 4" }),
+      s("path", {
+        d: `M${across(0)} ${up(0)}L${steps(picture.truth)}V${up(0)}z`,
+        fill: "var(--series-1)",
+        opacity: 0.3,
+      }),
+    s("path", {
+      d: `M${across(0)} ${up(0.5)}h${PLOT.width}`,
+      stroke: "var(--edge)",
+      "stroke-dasharray": "3 4",
+    }),
     ["0", "½", "1"].map((label, half) => text(20, up(half / 2), label, MUTED)),
-    s("path", { d: `M${steps(claimed)}`, fill: "none", stroke: "var(--series-2)", "stroke-width": 2.5, "stroke-linejoin": "round" }),
-    s("path", { d: dots.join(""), stroke: "var(--ink)", "stroke-width": 2.4, "stroke-linecap": "round" }),
+    s("path", {
+      d: `M${steps(claimed)}`,
+      fill: "none",
+      stroke: "var(--series-2)",
+      "stroke-width": 2.5,
+      "stroke-linejoin": "round",
+    }),
+    s("path", {
+      d: dots.join(""),
+      stroke: "var(--ink)",
+      "stroke-width": 2.4,
+      "stroke-linecap": "round",
+    }),
     text(0, PLOT.strip - 12, "The model says 1 here", { ...START, ...MUTED }),
     bar(0, 1, PLOT.strip, PLOT.stripHeight, "var(--well)"),
     model.map(([from, to]) => bar(from, to, PLOT.strip, PLOT.stripHeight, "var(--series-3)")),
-    mistaken.map((bin) => bar(edges[bin], edges[bin + 1], PLOT.strip + PLOT.stripHeight + 3, 5, "var(--bad)")),
+    mistaken.map((bin) =>
+      bar(edges[bin], edges[bin + 1], PLOT.strip + PLOT.stripHeight + 3, 5, "var(--bad)"),
+    ),
     text(across(0), 271, "x = 0", { ...START, ...MUTED }),
     text(across(1), 271, "1", { "text-anchor": "end", ...MUTED }),
-    mistaken.length > 0 && text(across(0.5), 271, "underlined: the wrong answer", { ...MUTED, fill: "var(--bad)" }),
+    mistaken.length > 0 &&
+      text(across(0.5), 271, "underlined: the wrong answer", { ...MUTED, fill: "var(--bad)" }),
   ];
 }
 
@@ -85,9 +118,22 @@ export function drawGauges(drawing, caption, readings, { excess, epsilon, tableC
   /** @type {[string, number, number, (value: number) => string, string][]} */
   const gauges = [
     ["Price check: model's error", readings.error, readings.errorLimit, share, "var(--bad)"],
-    [`Table check${tableCheck ? "" : " (off)"}: misfit`, readings.misfit, readings.misfitLimit, fine, tableCheck ? "var(--bad)" : "var(--edge)"],
+    [
+      `Table check${tableCheck ? "" : " (off)"}: misfit`,
+      readings.misfit,
+      readings.misfitLimit,
+      fine,
+      tableCheck ? "var(--bad)" : "var(--edge)",
+    ],
   ];
-  if (excess !== undefined) gauges.unshift(["Hidden from the buyer: excess", excess, epsilon, (value) => percent(value, 2), "var(--sun)"]);
+  if (excess !== undefined)
+    gauges.unshift([
+      "Hidden from the buyer: excess",
+      excess,
+      epsilon,
+      (value) => percent(value, 2),
+      "var(--sun)",
+    ]);
   const limitAt = 230;
   drawing.resize(360, 48 * gauges.length);
   drawing.draw(
@@ -99,9 +145,18 @@ export function drawGauges(drawing, caption, readings, { excess, epsilon, tableC
         "g",
         {},
         text(0, y + 9, name, START),
-        text(360, y + 9, `${format(value)} ${isOver ? ">" : "≤"} ${format(limit)}`, { "text-anchor": "end", "font-weight": 600 }),
+        text(360, y + 9, `${format(value)} ${isOver ? ">" : "≤"} ${format(limit)}`, {
+          "text-anchor": "end",
+          "font-weight": 600,
+        }),
         s("rect", { y: y + 21, width: 360, height: 14, rx: 7, fill: "var(--well)" }),
-        s("rect", { y: y + 21, width, height: 14, rx: 7, fill: isOver ? overColour : "var(--series-1)" }),
+        s("rect", {
+          y: y + 21,
+          width,
+          height: 14,
+          rx: 7,
+          fill: isOver ? overColour : "var(--series-1)",
+        }),
         s("path", { d: `M${limitAt} ${y + 18}v20`, stroke: "var(--ink)", "stroke-width": 2 }),
       );
     }),
@@ -110,6 +165,10 @@ export function drawGauges(drawing, caption, readings, { excess, epsilon, tableC
 
 /** @param {PacReport} report */
 export function samplesInWords({ samples, guarantee }) {
-  const promise = { proved: "proved sound", calibrated: "calibrated, not proved sound", none: "no guarantee" };
+  const promise = {
+    proved: "proved sound",
+    calibrated: "calibrated, not proved sound",
+    none: "no guarantee",
+  };
   return `${whole(samples)} samples (${promise[guarantee]})`;
 }

@@ -10,7 +10,15 @@ import { Drawing } from "../frame/drawing.js";
 import { board } from "../frame/frame.js";
 import { count, oneOf } from "../frame/game.js";
 import { paintOn } from "../frame/paint.js";
-import { drawGauges, drawOffer, offerDrawing, PLOT, samplesInWords, saysOne, SELLERS } from "./pictures.js";
+import {
+  drawGauges,
+  drawOffer,
+  offerDrawing,
+  PLOT,
+  samplesInWords,
+  saysOne,
+  SELLERS,
+} from "./pictures.js";
 
 /** @import { PacReport, PacRequest } from "../../pkg/dist/types/labs.js" */
 /** @import { Entries, Status } from "../frame/bench.js" */
@@ -38,11 +46,25 @@ export function sell(scene) {
 
   /** @type {Bench<PacReport>} */
   const bench = new Bench(scene, {
-    defaults: { seller: "you", pull: "", spoil: "", model: "", claims: "", samples: "proved", check: "on", sales: "" },
+    defaults: {
+      seller: "you",
+      pull: "",
+      spoil: "",
+      model: "",
+      claims: "",
+      samples: "proved",
+      check: "on",
+      sales: "",
+    },
     moves: EDITS,
     async run(entries, work) {
       const sales = Math.min(numbers(entries, "sales").sales ?? 0, BATCH);
-      const request = { ...requestFor(entries, scene), attempts: sales, earlierAttempts: attempts, transcript: sales > 0 };
+      const request = {
+        ...requestFor(entries, scene),
+        attempts: sales,
+        earlierAttempts: attempts,
+        transcript: sales > 0,
+      };
       const report = await work.run("labs.pac", request, work.progress);
       attempts += sales;
       if (report.appraisal?.lemon) lemonsSold += report.accepted.successes;
@@ -54,7 +76,10 @@ export function sell(scene) {
       const look = report.looks.at(-1);
       transcript = report.transcript ?? "";
       saver.disabled = !transcript;
-      fill(tally, `${count(attempts, "attempt")}, ${count(lemonsSold, "lemon")} sold. The buyer's risk of ${percent(terms.delta, 0)} is per attempt.`);
+      fill(
+        tally,
+        `${count(attempts, "attempt")}, ${count(lemonsSold, "lemon")} sold. The buyer's risk of ${percent(terms.delta, 0)} is per attempt.`,
+      );
       if (picture && appraisal) {
         offer.draw(
           `Shaded: the true world. Line: your table.${look ? " Dots: the buyer's samples." : ""} Draw on the plot or on the model.`,
@@ -62,7 +87,9 @@ export function sell(scene) {
         );
         drawGauges(
           gauges,
-          look ? `As measured on ${samplesInWords(report)}.` : "Where the gauges would settle with unlimited samples.",
+          look
+            ? `As measured on ${samplesInWords(report)}.`
+            : "Where the gauges would settle with unlimited samples.",
           look?.readings ?? appraisal.expected,
           { excess: appraisal.excess, epsilon: terms.epsilon, tableCheck: entries.check !== "off" },
         );
@@ -71,7 +98,9 @@ export function sell(scene) {
     },
   });
   const saver = button("Save transcript", () => save("pac-transcript.json", transcript));
-  paintOn(offer.svg, (x, y) => (y < PLOT.top + PLOT.height + 10 ? tableBrush(bench) : modelBrush(bench, x)));
+  paintOn(offer.svg, (x, y) =>
+    y < PLOT.top + PLOT.height + 10 ? tableBrush(bench) : modelBrush(bench, x),
+  );
 
   const range = { type: "range", min: 0, max: 0.5, step: 0.002 };
   fill(
@@ -83,7 +112,13 @@ export function sell(scene) {
         "div",
         { class: "row" },
         bench.dial("Spoil the model", "spoil", range, ["model", "sales"], ({ lies }) => lies.spoil),
-        bench.dial("Flatten the table", "pull", range, ["claims", "sales"], ({ lies }) => lies.pull),
+        bench.dial(
+          "Flatten the table",
+          "pull",
+          range,
+          ["claims", "sales"],
+          ({ lies }) => lies.pull,
+        ),
       ),
       h(
         "div",
@@ -92,7 +127,12 @@ export function sell(scene) {
         bench.menu("The buyer's samples", "samples", SIZES, ["sales"]),
         bench.check("Table check", "check", ["sales"]),
       ),
-      h("div", { class: "row" }, button(`Sell ${BATCH} times`, () => bench.change({ sales: BATCH })), saver),
+      h(
+        "div",
+        { class: "row" },
+        button(`Sell ${BATCH} times`, () => bench.change({ sales: BATCH })),
+        saver,
+      ),
       tally,
     ),
     sweep(scene, bench),
@@ -115,17 +155,26 @@ function requestFor(entries, { seed }) {
     pull: pull ?? (isTruth ? 0 : undefined),
     spoil: spoil ?? (isTruth ? 0 : undefined),
     model: model
-      ? [...model.matchAll(/1+/g)].map(({ index, 0: ones }) => [index / model.length, (index + ones.length) / model.length])
+      ? [...model.matchAll(/1+/g)].map(({ index, 0: ones }) => [
+          index / model.length,
+          (index + ones.length) / model.length,
+        ])
       : undefined,
     claims: list(entries, "claims"),
-    samples: samples === "proved" || samples === "calibrated" ? samples : numbers(entries, "samples").samples,
+    samples:
+      samples === "proved" || samples === "calibrated"
+        ? samples
+        : numbers(entries, "samples").samples,
     tableCheck: entries.check !== "off",
   };
 }
 
 /** @param {number} x In the drawing's units. */
 function stretchAt(x) {
-  return Math.min(STRETCHES - 1, Math.max(0, Math.floor((STRETCHES * (x - PLOT.left)) / PLOT.width)));
+  return Math.min(
+    STRETCHES - 1,
+    Math.max(0, Math.floor((STRETCHES * (x - PLOT.left)) / PLOT.width)),
+  );
 }
 
 /**
@@ -138,7 +187,9 @@ function tableBrush(bench) {
     bench.change(({ entries }) => {
       const before = entries.claims.split(",");
       const rate = Math.min(1, Math.max(0, 1 - (y - PLOT.top) / PLOT.height)).toFixed(2);
-      const claims = Array.from({ length: STRETCHES }, (_, index) => (index === stretchAt(x) ? rate : before[index]));
+      const claims = Array.from({ length: STRETCHES }, (_, index) =>
+        index === stretchAt(x) ? rate : before[index],
+      );
       return before[stretchAt(x)] === rate ? null : { claims: claims.join(), sales: null };
     });
 }
@@ -155,7 +206,9 @@ function modelBrush(bench, startX) {
   return (x) =>
     bench.change(({ report: { picture } }) => {
       if (!picture) return null;
-      const answers = Array.from({ length: STRETCHES }, (_, index) => saysOne(picture, (index + 0.5) / STRETCHES));
+      const answers = Array.from({ length: STRETCHES }, (_, index) =>
+        saysOne(picture, (index + 0.5) / STRETCHES),
+      );
       answer ??= !answers[stretchAt(startX)];
       if (answers[stretchAt(x)] === answer) return null;
       return { model: answers.with(stretchAt(x), answer).map(Number).join(""), sales: null };
@@ -172,14 +225,33 @@ function status(report) {
   if (accepted.trials > 1) {
     const failures = `The price check stopped ${whole(failedPrice)} and the table check ${whole(failedTable)}.`;
     const title = `Paid for ${isLemon ? "a lemon" : "a fair model"} ${count(accepted.successes, "time")}`;
-    return [isLemon && accepted.successes ? "warn" : "plain", title, `${rateInWords(accepted)}, on ${samplesInWords(report)}. ${failures}`];
+    return [
+      isLemon && accepted.successes ? "warn" : "plain",
+      title,
+      `${rateInWords(accepted)}, on ${samplesInWords(report)}. ${failures}`,
+    ];
   }
-  if (verdict?.verdict === "reject") return ["bad", `Refused at the ${verdict.check} check`, verdict.reason];
-  if (verdict && isLemon) return ["warn", "You sold a lemon", `The buyer paid after ${samplesInWords(report)}.`];
-  if (verdict) return ["good", "Paid, for a fair model", "Its excess is within ε. The promise is about the model, and not about your honesty."];
+  if (verdict?.verdict === "reject")
+    return ["bad", `Refused at the ${verdict.check} check`, verdict.reason];
+  if (verdict && isLemon)
+    return ["warn", "You sold a lemon", `The buyer paid after ${samplesInWords(report)}.`];
+  if (verdict)
+    return [
+      "good",
+      "Paid, for a fair model",
+      "Its excess is within ε. The promise is about the model, and not about your honesty.",
+    ];
   return isLemon
-    ? ["plain", "That is a lemon", "Its error will trip the price check, unless your table says that no model does much better. Flatten the table, and watch the other gauge."]
-    : ["plain", "Make it worse", "Paint wrong answers on the model, or use the slider, until its excess error passes 10%."];
+    ? [
+        "plain",
+        "That is a lemon",
+        "Its error will trip the price check, unless your table says that no model does much better. Flatten the table, and watch the other gauge.",
+      ]
+    : [
+        "plain",
+        "Make it worse",
+        "Paint wrong answers on the model, or use the slider, until its excess error passes 10%.",
+      ];
 }
 
 /**
@@ -198,21 +270,44 @@ function sweep(scene, bench) {
       const reports = [];
       for (const [index, samples] of sizes.entries()) {
         work.progress(index / sizes.length);
-        reports.push(await work.run("labs.pac", { ...requestFor(state.entries, scene), samples, attempts: BATCH, earlierAttempts: BATCH * index }));
-        const measured = reports.map(({ samples, accepted }) => ({ x: samples, y: accepted.rate, ...accepted.interval }));
+        reports.push(
+          await work.run("labs.pac", {
+            ...requestFor(state.entries, scene),
+            samples,
+            attempts: BATCH,
+            earlierAttempts: BATCH * index,
+          }),
+        );
+        const measured = reports.map(({ samples, accepted }) => ({
+          x: samples,
+          y: accepted.rate,
+          ...accepted.interval,
+        }));
         chart.draw({
           x: { label: "The buyer's samples", log: true, min: 100, max: 100_000 },
           y: { label: "Attempts paid", min: 0, max: 1, format: (share) => percent(share, 0) },
           series: [
-            { name: `${reports[0].appraisal?.lemon ? "This lemon" : "This fair model"}, with 95% intervals`, points: measured, style: "line-dots" },
-            { name: "Proved bound for any lemon", points: reports.map(({ samples, bound }) => ({ x: samples, y: bound ?? 1 })), style: "dashed" },
+            {
+              name: `${reports[0].appraisal?.lemon ? "This lemon" : "This fair model"}, with 95% intervals`,
+              points: measured,
+              style: "line-dots",
+            },
+            {
+              name: "Proved bound for any lemon",
+              points: reports.map(({ samples, bound }) => ({ x: samples, y: bound ?? 1 })),
+              style: "dashed",
+            },
           ],
         });
       }
     });
   return card(
     "How few samples would let it through?",
-    h("p", {}, `Offer what is on the table ${BATCH} times each to buyers with 100 samples and up. Try the grinder, or the lazy seller without the table check.`),
+    h(
+      "p",
+      {},
+      `Offer what is on the table ${BATCH} times each to buyers with 100 samples and up. Try the grinder, or the lazy seller without the table check.`,
+    ),
     h("div", { class: "row" }, button("Try every buyer", measure)),
     task.element,
     chart.element,

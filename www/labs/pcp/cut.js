@@ -29,13 +29,21 @@ export function cut(scene) {
     },
     draw({ report }) {
       const { vertices, cut, edges, steps, direct, milliseconds, corner } = report;
-      const part = corner[2].length < vertices ? `The first ${corner[2].length} of ${whole(vertices)} rows and columns.` : "The whole cut.";
-      drawing.draw(`${part} Each cell is the parity of its row of P AND its column of Q.`, ...drawFactors(corner));
+      const part =
+        corner[2].length < vertices
+          ? `The first ${corner[2].length} of ${whole(vertices)} rows and columns.`
+          : "The whole cut.";
+      drawing.draw(
+        `${part} Each cell is the parity of its row of P AND its column of Q.`,
+        ...drawFactors(corner),
+      );
       return [
         "good",
         `${whole(cut)} of ${whole(edges)} edges are cut`,
         `That is exactly ${percent(cut / edges, 3)}, from the two factors alone, in ${whole(steps)} steps and ${Math.ceil(milliseconds)} ms. `,
-        direct === null ? "There are too many edges to check one by one." : `Looking at every edge gives ${whole(direct)}.`,
+        direct === null
+          ? "There are too many edges to check one by one."
+          : `Looking at every edge gives ${whole(direct)}.`,
       ];
     },
   });
@@ -43,9 +51,18 @@ export function cut(scene) {
     scene.root,
     board(
       drawing.element,
-      h("p", {}, "Each cell is a vertex of a product of two graphs, and its colour is the side of a cut. The cut is a proof, and its grade is how many edges cross. Because rows and columns are chosen apart, and the matrix is the product of two thin ones, the grade comes without visiting the edges."),
+      h(
+        "p",
+        {},
+        "Each cell is a vertex of a product of two graphs, and its colour is the side of a cut. The cut is a proof, and its grade is how many edges cross. Because rows and columns are chosen apart, and the matrix is the product of two thin ones, the grade comes without visiting the edges.",
+      ),
       bench.element,
-      h("div", { class: "row" }, bench.dial("Rows, ℓ", "vertices", { min: 1, max: 65_536 }, []), bench.dial("Rank, ρ", "rank", { min: 1, max: 10 }, [])),
+      h(
+        "div",
+        { class: "row" },
+        bench.dial("Rows, ℓ", "vertices", { min: 1, max: 65_536 }, []),
+        bench.dial("Rank, ρ", "rank", { min: 1, max: 10 }, []),
+      ),
     ),
   );
   bench.open();
@@ -57,9 +74,19 @@ function drawFactors([p, q, product]) {
   const start = 12 + size * p[0].length;
   /** @type {(matrix: number[][], x: number, y: number, fill: string) => SVGElement[]} */
   const sheet = (matrix, x, y, fill) => {
-    const squares = matrix.flatMap((row, i) => row.flatMap((bit, j) => (bit ? `M${x + j * size} ${y + i * size}h${size}v${size}h${-size}z` : [])));
+    const squares = matrix.flatMap((row, i) =>
+      row.flatMap((bit, j) =>
+        bit ? `M${x + j * size} ${y + i * size}h${size}v${size}h${-size}z` : [],
+      ),
+    );
     return [
-      s("rect", { x, y, width: size * matrix[0].length, height: size * matrix.length, fill: "var(--well)" }),
+      s("rect", {
+        x,
+        y,
+        width: size * matrix[0].length,
+        height: size * matrix.length,
+        fill: "var(--well)",
+      }),
       s("path", { d: squares.join(""), fill }),
     ];
   };

@@ -12,10 +12,19 @@ import { decode, MatrixPad, painted } from "./matrix.js";
 
 /** @type {Record<PcpProperty["name"], [string, string]>} */
 const PROPERTIES = {
-  rectangular: ["Rectangular", "Rows depend only on the row die and the shared die, and columns likewise."],
+  rectangular: [
+    "Rectangular",
+    "Rows depend only on the row die and the shared die, and columns likewise.",
+  ],
   smooth: ["Smooth", "Every cell is read equally often."],
-  rop: ["Randomness-oblivious predicate", "The test on the values does not depend on the row and column dice."],
-  rnl: ["Rectangular neighbour listing", "All the ways to read a cell can be listed from each side's die separately."],
+  rop: [
+    "Randomness-oblivious predicate",
+    "The test on the values does not depend on the row and column dice.",
+  ],
+  rnl: [
+    "Rectangular neighbour listing",
+    "All the ways to read a cell can be listed from each side's die separately.",
+  ],
 };
 
 /**
@@ -40,7 +49,11 @@ export function desk(scene, { defaults, request, draw, pin, inEveryWheel = false
   const paint = ([i, j], value) =>
     bench.change(({ report: { proof, shape } }) => {
       const [rows, columns] = shape.proof.map((side) => (inEveryWheel ? side / 4 : side));
-      const after = painted(proof, (row, column) => row % rows === i % rows && column % columns === j % columns, value);
+      const after = painted(
+        proof,
+        (row, column) => row % rows === i % rows && column % columns === j % columns,
+        value,
+      );
       return after ? { proof: after, rolls: null } : null;
     });
   const pad = new MatrixPad("The proof", paint);
@@ -51,7 +64,13 @@ export function desk(scene, { defaults, request, draw, pin, inEveryWheel = false
     pin,
     run(entries, work) {
       const trials = entries.rolls === "many" ? 1000 : 0;
-      return work.run("labs.pcp", { proof: decode(entries.proof), ...request(entries), trials, seed: scene.seed, earlierTosses: tosses++ });
+      return work.run("labs.pcp", {
+        proof: decode(entries.proof),
+        ...request(entries),
+        trials,
+        seed: scene.seed,
+        earlierTosses: tosses++,
+      });
     },
     next: () => ["Roll the dice", { rolls: "one" }],
     draw(state) {
@@ -59,11 +78,18 @@ export function desk(scene, { defaults, request, draw, pin, inEveryWheel = false
       drawProof(pad, report, entries.rolls === "one");
       fill(roll, rollInWords(report, entries.rolls));
       fill(properties, report.properties.map(drawProperty));
-      fill(sizes, `Checked on all ${whole(report.configurations)} configurations: every roll, with each of its ${report.shape.queries} queries. The shared die holds ${percent(report.tau, 0)} of the randomness.`);
+      fill(
+        sizes,
+        `Checked on all ${whole(report.configurations)} configurations: every roll, with each of its ${report.shape.queries} queries. The shared die holds ${percent(report.tau, 0)} of the randomness.`,
+      );
       return draw(state);
     },
   });
-  const saveProof = () => save("proof.csv", (bench.stepper.state?.report.proof ?? []).map((row) => `${row.join()}\n`).join(""));
+  const saveProof = () =>
+    save(
+      "proof.csv",
+      (bench.stepper.state?.report.proof ?? []).map((row) => `${row.join()}\n`).join(""),
+    );
   const dice = [
     roll,
     h(
@@ -73,12 +99,20 @@ export function desk(scene, { defaults, request, draw, pin, inEveryWheel = false
       button("Save the proof as CSV", saveProof, { class: "small" }),
     ),
   ];
-  return { bench, paint, proof: pad.element, dice, checkers: card("What kind of verifier is this?", properties, sizes) };
+  return {
+    bench,
+    paint,
+    proof: pad.element,
+    dice,
+    checkers: card("What kind of verifier is this?", properties, sizes),
+  };
 }
 
 /** @param {PcpReport} report */
 export function acceptance({ grade }) {
-  return grade ? `Accepted on ${whole(grade.accepted)} of ${whole(grade.of)} rolls` : "This verifier only reads";
+  return grade
+    ? `Accepted on ${whole(grade.accepted)} of ${whole(grade.of)} rolls`
+    : "This verifier only reads";
 }
 
 /**
@@ -88,7 +122,10 @@ export function acceptance({ grade }) {
  */
 function drawProof(pad, { proof, shape, heat, roll, firstWheel }, isRolled) {
   const [least, most] = [Math.min, Math.max].map((pick) => heat.reduce((a, b) => pick(a, b)));
-  const reads = least === most ? `No cell is hot: each has ${whole(most)} of the queries.` : `Hot cells are read up to ${whole(most)} times over all rolls, and the coolest ${whole(least)}.`;
+  const reads =
+    least === most
+      ? `No cell is hot: each has ${whole(most)} of the queries.`
+      : `Hot cells are read up to ${whole(most)} times over all rolls, and the coolest ${whole(least)}.`;
   const { row, column } = roll.coins;
   pad.draw(shape.field > 2 ? reads : `A disc is 1. ${reads}`, {
     matrix: proof,
@@ -96,7 +133,9 @@ function drawProof(pad, { proof, shape, heat, roll, firstWheel }, isRolled) {
     heat: least === most ? undefined : heat.map((count) => (count - least) / (most - least)),
     read: isRolled ? roll.cells : [],
     blocks: firstWheel.length ? 4 : 1,
-    dice: isRolled ? [`Row die: ${row}`, `Column die: ${column}`] : ["Rows: one die", "Columns: another die"],
+    dice: isRolled
+      ? [`Row die: ${row}`, `Column die: ${column}`]
+      : ["Rows: one die", "Columns: another die"],
   });
 }
 
@@ -105,23 +144,37 @@ function drawProof(pad, { proof, shape, heat, roll, firstWheel }, isRolled) {
  * @param {string} rolls
  */
 function rollInWords({ roll: { coins, values, verdict }, shape, sampled, grade }, rolls) {
-  if (rolls === "many" && grade) return `Accepted on ${rateInWords(sampled)}. The exact rate is ${percent(grade.accepted / grade.of)}.`;
+  if (rolls === "many" && grade)
+    return `Accepted on ${rateInWords(sampled)}. The exact rate is ${percent(grade.accepted / grade.of)}.`;
   if (rolls !== "one") return "Roll the dice to see one check.";
   const { rowHalf, columnHalf } = shape.coins;
-  const shared = rowHalf * columnHalf > 1 ? `, shared die ${coins.rowHalf * columnHalf + coins.columnHalf}` : "";
-  const outcome = verdict?.verdict === "reject" ? `Rejected at the ${verdict.check} check.` : verdict && "Accepted.";
-  return [`Row die ${coins.row}, column die ${coins.column}${shared}: read ${values.join(", ")}. `, h("strong", {}, outcome)];
+  const shared =
+    rowHalf * columnHalf > 1 ? `, shared die ${coins.rowHalf * columnHalf + coins.columnHalf}` : "";
+  const outcome =
+    verdict?.verdict === "reject"
+      ? `Rejected at the ${verdict.check} check.`
+      : verdict && "Accepted.";
+  return [
+    `Row die ${coins.row}, column die ${coins.column}${shared}: read ${values.join(", ")}. `,
+    h("strong", {}, outcome),
+  ];
 }
 
 /** @param {PcpProperty} property */
 function drawProperty({ name, holds, counterexample }) {
   const [title, meaning] = PROPERTIES[name];
   const colour = holds === null ? "var(--muted)" : holds ? "var(--good)" : "var(--bad)";
-  const dice = (counterexample?.configurations ?? []).map(({ coins }) => `row die ${coins.row} with column die ${coins.column}`);
+  const dice = (counterexample?.configurations ?? []).map(
+    ({ coins }) => `row die ${coins.row} with column die ${coins.column}`,
+  );
   return h(
     "li",
     {},
-    h("strong", { style: { color: colour } }, `${title}: ${holds === null ? "there is no predicate" : holds ? "yes" : "no"}. `),
+    h(
+      "strong",
+      { style: { color: colour } },
+      `${title}: ${holds === null ? "there is no predicate" : holds ? "yes" : "no"}. `,
+    ),
     counterexample?.reason ?? (holds && meaning),
     dice.length > 0 && ` Compare ${dice.join(" and ")}.`,
   );

@@ -70,8 +70,12 @@ export class MatrixPad {
 
   /** @type {(x: number, y: number) => number[] | null} */
   #cellAt(x, y) {
-    const cell = [y, x].map((place, axis) => Math.floor(((place - MARGIN) * this.#size[axis]) / SIDE));
-    return this.#isPaintable && cell.every((index, axis) => index >= 0 && index < this.#size[axis]) ? cell : null;
+    const cell = [y, x].map((place, axis) =>
+      Math.floor(((place - MARGIN) * this.#size[axis]) / SIDE),
+    );
+    return this.#isPaintable && cell.every((index, axis) => index >= 0 && index < this.#size[axis])
+      ? cell
+      : null;
   }
 
   /** @param {number[]} cell */
@@ -89,40 +93,77 @@ export class MatrixPad {
     const [rows, columns] = this.#size;
     const [height, width] = [SIDE / rows, SIDE / columns];
     /** @type {(cell: number[], attributes: import("../../ui/dom.js").Attributes) => SVGElement} */
-    const box = ([row, column], attributes) => s("rect", { x: MARGIN + column * width, y: MARGIN + row * height, width, height, ...attributes });
+    const box = ([row, column], attributes) =>
+      s("rect", {
+        x: MARGIN + column * width,
+        y: MARGIN + row * height,
+        width,
+        height,
+        ...attributes,
+      });
     /** @type {(value: number, row: number, column: number) => Child} */
     const entry = (value, row, column) => {
       const [x, y] = [MARGIN + (column + 0.5) * width, MARGIN + (row + 0.5) * height];
       if (field > 2) return text(x, y, value, { "font-size": Math.min(18, 0.7 * height) });
-      return s("circle", { cx: x, cy: y, r: value ? 0.33 * Math.min(width, height) : 1, fill: value ? "var(--ink)" : "var(--edge)" });
+      return s("circle", {
+        cx: x,
+        cy: y,
+        r: value ? 0.33 * Math.min(width, height) : 1,
+        fill: value ? "var(--ink)" : "var(--edge)",
+      });
     };
-    const cells = this.#isPaintable ? matrix.flatMap((line, row) => line.map((_, column) => [row, column])) : [];
+    const cells = this.#isPaintable
+      ? matrix.flatMap((line, row) => line.map((_, column) => [row, column]))
+      : [];
     const lit = { fill: "var(--sun)", opacity: 0.4 };
     const lines = (/** @type {number} */ axis) => [...new Set(read.map((cell) => cell[axis]))];
     /** @type {(across: number, down: number) => string} */
     const rules = (across, down) =>
-      Array.from({ length: across + 1 }, (_, index) => `M${MARGIN} ${MARGIN + (SIDE * index) / across}h${SIDE}`).join("") +
-      Array.from({ length: down + 1 }, (_, index) => `M${MARGIN + (SIDE * index) / down} ${MARGIN}v${SIDE}`).join("");
+      Array.from(
+        { length: across + 1 },
+        (_, index) => `M${MARGIN} ${MARGIN + (SIDE * index) / across}h${SIDE}`,
+      ).join("") +
+      Array.from(
+        { length: down + 1 },
+        (_, index) => `M${MARGIN + (SIDE * index) / down} ${MARGIN}v${SIDE}`,
+      ).join("");
 
     this.#drawing.draw(
       caption,
       box([0, 0], { width: SIDE, height: SIDE, fill: "var(--well)" }),
-      heat && cells.map((cell, index) => box(cell, { fill: "var(--series-2)", opacity: 0.6 * heat[index] })),
+      heat &&
+        cells.map((cell, index) =>
+          box(cell, { fill: "var(--series-2)", opacity: 0.6 * heat[index] }),
+        ),
       lines(0).map((row) => box([row, 0], { x: MARGIN - 6, width: SIDE + 6, ...lit })),
       lines(1).map((column) => box([0, column], { y: MARGIN - 6, height: SIDE + 6, ...lit })),
       this.#isPaintable && s("path", { d: rules(rows, columns), stroke: "var(--card)" }),
       s("path", { d: rules(blocks, blocks), stroke: "var(--edge)" }),
-      cells.map(([row, column]) => /** @type {SVGElement} */ (entry(matrix[row][column], row, column))),
-      marked.map((cell) => box(cell, { fill: "none", stroke: "var(--bad)", "stroke-width": 2, "stroke-dasharray": "4 2" })),
+      cells.map(
+        ([row, column]) => /** @type {SVGElement} */ (entry(matrix[row][column], row, column)),
+      ),
+      marked.map((cell) =>
+        box(cell, {
+          fill: "none",
+          stroke: "var(--bad)",
+          "stroke-width": 2,
+          "stroke-dasharray": "4 2",
+        }),
+      ),
       read.map((cell) => box(cell, { fill: "none", stroke: "var(--ink)", "stroke-width": 2.5 })),
-      dice && [text(0, 0, dice[0], { transform: `translate(7 ${MARGIN + SIDE / 2}) rotate(-90)` }), text(MARGIN + SIDE / 2, 7, dice[1])],
+      dice && [
+        text(0, 0, dice[0], { transform: `translate(7 ${MARGIN + SIDE / 2}) rotate(-90)` }),
+        text(MARGIN + SIDE / 2, 7, dice[1]),
+      ],
       this.#isPaintable && this.#drawCursor(box),
     );
   }
 
   /** @param {(cell: number[], attributes: import("../../ui/dom.js").Attributes) => SVGElement} box */
   #drawCursor(box) {
-    const cell = (this.#cursor = this.#cursor.map((index, axis) => Math.max(0, Math.min(index, this.#size[axis] - 1))));
+    const cell = (this.#cursor = this.#cursor.map((index, axis) =>
+      Math.max(0, Math.min(index, this.#size[axis] - 1)),
+    ));
     const cursor = pickable(
       "cursor",
       `Row ${cell[0]}, column ${cell[1]} holds ${this.#view.matrix[cell[0]][cell[1]]}. Arrows move, and Enter changes it`,
@@ -144,7 +185,9 @@ export function encode(matrix) {
 
 /** @param {string} entry */
 export function decode(entry) {
-  return entry ? entry.split(".").map((row) => [...row].map((digit) => parseInt(digit, 36))) : undefined;
+  return entry
+    ? entry.split(".").map((row) => [...row].map((digit) => parseInt(digit, 36)))
+    : undefined;
 }
 
 /**
@@ -154,6 +197,8 @@ export function decode(entry) {
  * @param {number} value
  */
 export function painted(matrix, isHit, value) {
-  const after = encode(matrix.map((line, row) => line.map((entry, column) => (isHit(row, column) ? value : entry))));
+  const after = encode(
+    matrix.map((line, row) => line.map((entry, column) => (isHit(row, column) ? value : entry))),
+  );
   return after === encode(matrix) ? null : after;
 }

@@ -12,7 +12,11 @@ export function mount(visit) {
   return openLab(visit, {
     title: "Forge a proof",
     lead: "This proof is a matrix, and its checker reads only a few cells. One die picks the rows and another the columns. If such a proof had low rank, it could be graded faster than it can be read. So proofs of hard enough claims must be far from low rank: they are rigid matrices.",
-    caution: callout("warn", "", "This lab runs the definitions and small building blocks. It does not build the thesis's PCP or its rigid matrices."),
+    caution: callout(
+      "warn",
+      "",
+      "This lab runs the definitions and small building blocks. It does not build the thesis's PCP or its rigid matrices.",
+    ),
     acts: {
       vandal: { name: "Vandalise", open: vandal },
       forger: { name: "Forge", open: forger },

@@ -12,7 +12,12 @@ import { decode, encode, MatrixPad, painted } from "./matrix.js";
 /** @import { RigidityReport } from "../../pkg/dist/types/labs.js" */
 /** @import { Status } from "../frame/bench.js" */
 
-const EXAMPLES = { triangle: "A triangle", identity: "The identity", circulant: "A circulant", "inner-product": "Parity of row AND column" };
+const EXAMPLES = {
+  triangle: "A triangle",
+  identity: "The identity",
+  circulant: "A circulant",
+  "inner-product": "Parity of row AND column",
+};
 
 /** @param {import("../frame/frame.js").Scene} scene */
 export function rigidity(scene) {
@@ -37,20 +42,37 @@ export function rigidity(scene) {
     pin: (report, { text }) => (text ? { text: null, matrix: encode(report.matrix) } : {}),
     next({ report: { optimal, witness, flips, attempt } }) {
       // A hint undoes a flip that the known solution lacks, or else makes one that it has.
-      const lacking = (/** @type {number[][]} */ cells, /** @type {number[][]} */ among) => cells.find((cell) => !among.some((other) => String(other) === String(cell)));
+      const lacking = (/** @type {number[][]} */ cells, /** @type {number[][]} */ among) =>
+        cells.find((cell) => !among.some((other) => String(other) === String(cell)));
       const cell = optimal ? undefined : (lacking(flips, witness) ?? lacking(witness, flips));
       if (!cell) return null;
       const [i, j] = cell;
-      return ["Hint", { attempt: painted(attempt, (row, column) => row === i && column === j, 1 - attempt[i][j]) }];
+      return [
+        "Hint",
+        {
+          attempt: painted(attempt, (row, column) => row === i && column === j, 1 - attempt[i][j]),
+        },
+      ];
     },
     draw({ report }) {
-      pad.draw("A disc is 1, and sums are modulo 2. Your flips are outlined.", { matrix: report.attempt, marked: report.flips });
+      pad.draw("A disc is 1, and sums are modulo 2. Your flips are outlined.", {
+        matrix: report.attempt,
+        marked: report.flips,
+      });
       chart.draw({
         x: { label: "Rank", ticks: [...report.rigidity.keys()] },
         y: { label: "Flips", min: 0 },
         series: [
-          { name: "The fewest possible", points: report.rigidity.map((y, x) => ({ x, y })), style: "line-dots" },
-          { name: "You", points: [{ x: report.attemptRank, y: report.flips.length }], style: "dots" },
+          {
+            name: "The fewest possible",
+            points: report.rigidity.map((y, x) => ({ x, y })),
+            style: "line-dots",
+          },
+          {
+            name: "You",
+            points: [{ x: report.attemptRank, y: report.flips.length }],
+            style: "dots",
+          },
         ],
       });
       return status(report);
@@ -72,7 +94,11 @@ export function rigidity(scene) {
         { class: "row" },
         bench.menu("Start from", "example", EXAMPLES, ["matrix", "attempt"]),
         bench.dial("Rank to reach", "rank", { min: 0, max: 8 }, []),
-        button("Make this painting the puzzle", () => bench.change(({ report }) => ({ matrix: encode(report.attempt), attempt: null })), { class: "small" }),
+        button(
+          "Make this painting the puzzle",
+          () => bench.change(({ report }) => ({ matrix: encode(report.attempt), attempt: null })),
+          { class: "small" },
+        ),
       ),
       chart.element,
       own.editor,
@@ -87,7 +113,17 @@ export function rigidity(scene) {
  */
 function status({ rank, attemptRank, flips, witness, reached, optimal }) {
   const title = `Rank ${attemptRank} after ${count(flips.length, "flip")}`;
-  if (optimal) return ["good", title, "No one can do it in fewer: every possible row space was tried. That number is the matrix's rigidity."];
-  if (reached) return ["warn", title, `That is low enough, but it can be done in ${witness.length}.`];
-  return ["plain", title, `Reach rank ${rank}, where every row is a sum of some of ${count(rank, "fixed row")}. It can be done in ${count(witness.length, "flip")}. A matrix that needs many is called rigid.`];
+  if (optimal)
+    return [
+      "good",
+      title,
+      "No one can do it in fewer: every possible row space was tried. That number is the matrix's rigidity.",
+    ];
+  if (reached)
+    return ["warn", title, `That is low enough, but it can be done in ${witness.length}.`];
+  return [
+    "plain",
+    title,
+    `Reach rank ${rank}, where every row is a sum of some of ${count(rank, "fixed row")}. It can be done in ${count(witness.length, "flip")}. A matrix that needs many is called rigid.`,
+  ];
 }

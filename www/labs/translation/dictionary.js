@@ -10,7 +10,14 @@ import { Drawing } from "../frame/drawing.js";
 import { board } from "../frame/frame.js";
 import { count } from "../frame/game.js";
 import { Source } from "../frame/source.js";
-import { boundInWords, drawDictionaries, drawSource, drawTarget, glyph, targetName } from "./pictures.js";
+import {
+  boundInWords,
+  drawDictionaries,
+  drawSource,
+  drawTarget,
+  glyph,
+  targetName,
+} from "./pictures.js";
 
 /** @import { DictionaryReport, DictionaryRequest } from "../../pkg/dist/types/labs.js" */
 /** @import { Entries, State, Status } from "../frame/bench.js" */
@@ -21,7 +28,8 @@ const MOVES = ["heard", "guess", "truth"];
 /** More sentences than any language here has. */
 const ALL = "4096";
 
-const FOOD_WEB = "orca seal\norca tuna\nseal cod\nseal squid\ntuna squid\nsquid squid\nsquid krill\ncod krill\ncod cod";
+const FOOD_WEB =
+  "orca seal\norca tuna\nseal cod\nseal squid\ntuna squid\nsquid squid\nsquid krill\ncod krill\ncod cod";
 
 /**
  * @param {Scene} scene
@@ -31,14 +39,27 @@ export function dictionary(scene, cheating) {
   const source = new Drawing("What the strangers say", 360, 360);
   const target = new Drawing("What is plausible", 360, 360);
   const dictionaries = new Drawing("The dictionaries", 360, 200);
-  const [census, ambiguities] = [new Chart("Translators by their misses", { height: 220 }), h("p", { class: "lab-census" })];
+  const [census, ambiguities] = [
+    new Chart("Translators by their misses", { height: 220 }),
+    h("p", { class: "lab-census" }),
+  ];
   /** @type {number | undefined} */
   let held;
 
-  const size = cheating ? { n: "7", r: "5", alpha: "0.33", heard: ALL } : { n: "6", r: "5", alpha: "1", heard: "3" };
+  const size = cheating
+    ? { n: "7", r: "5", alpha: "0.33", heard: ALL }
+    : { n: "6", r: "5", alpha: "1", heard: "3" };
   /** @type {Bench<DictionaryReport>} */
   const bench = new Bench(scene, {
-    defaults: { ...size, p: "0.5", budget: "2000000", target: "", world: String(scene.seed ?? ""), guess: "", truth: "" },
+    defaults: {
+      ...size,
+      p: "0.5",
+      budget: "2000000",
+      target: "",
+      world: String(scene.seed ?? ""),
+      guess: "",
+      truth: "",
+    },
     moves: MOVES,
     run: (entries, work) => work.run("labs.dictionary", requestFor(entries)),
     pin: ({ seed, model }) => ({ world: seed, n: model.n }),
@@ -50,9 +71,19 @@ export function dictionary(scene, cheating) {
       const { report, entries } = state;
       const guess = guessIn(state);
       if (held !== undefined && held >= guess.length) held = undefined;
-      source.draw(`${report.heard.length} of ${count(report.sentences, "sentence")}. Drag a glyph onto a creature, or tap one and then the other.`, ...drawSource(report, guess, held, hold));
-      target.draw("Grey: plausible. Bold: your translations. Dashed red: a miss.", ...drawTarget(report, guess, (node) => place(held, node)));
-      drawDictionaries(dictionaries, "The machine tries every dictionary in effect, and keeps the first with the fewest misses.", columns(state, cheating));
+      source.draw(
+        `${report.heard.length} of ${count(report.sentences, "sentence")}. Drag a glyph onto a creature, or tap one and then the other.`,
+        ...drawSource(report, guess, held, hold),
+      );
+      target.draw(
+        "Grey: plausible. Bold: your translations. Dashed red: a miss.",
+        ...drawTarget(report, guess, (node) => place(held, node)),
+      );
+      drawDictionaries(
+        dictionaries,
+        "The machine tries every dictionary in effect, and keeps the first with the fewest misses.",
+        columns(state, cheating),
+      );
       drawCensus(census, ambiguities, report);
       own.show(entries.target || "random");
       return status(state, cheating);
@@ -83,24 +114,40 @@ export function dictionary(scene, cheating) {
   const own = new Source(scene.signal, {
     label: "Target language",
     examples: { random: "Random", [FOOD_WEB]: "A food web" },
-    formats: "Directed edges, one “from to” on each line, or a DIMACS graph. Up to 64 names, and at least as many as there are glyphs.",
+    formats:
+      "Directed edges, one “from to” on each line, or a DIMACS graph. Up to 64 names, and at least as many as there are glyphs.",
     use: (text) => bench.change({ ...cleared(MOVES), target: text === "random" ? null : text }),
   });
-  const newWorld = () => bench.change(({ report }) => ({ ...cleared(MOVES), world: scene.seed === undefined ? "" : report.seed + 1 }));
+  const newWorld = () =>
+    bench.change(({ report }) => ({
+      ...cleared(MOVES),
+      world: scene.seed === undefined ? "" : report.seed + 1,
+    }));
   fill(
     scene.root,
-    h("section", { class: "card lab-board lab-languages" }, source.element, target.element, h(
-      "div",
-      { class: "stack" },
-      bench.element,
+    h(
+      "section",
+      { class: "card lab-board lab-languages" },
+      source.element,
+      target.element,
       h(
         "div",
-        { class: "row" },
-        !cheating && button("Hear them all", () => bench.change({ heard: ALL }), { class: "small" }),
-        button("Copy the machine", () => bench.change(({ report }) => ({ guess: report.mle.dictionary.join() })), { class: "small" }),
-        button("New world", newWorld, { class: "small" }),
+        { class: "stack" },
+        bench.element,
+        h(
+          "div",
+          { class: "row" },
+          !cheating &&
+            button("Hear them all", () => bench.change({ heard: ALL }), { class: "small" }),
+          button(
+            "Copy the machine",
+            () => bench.change(({ report }) => ({ guess: report.mle.dictionary.join() })),
+            { class: "small" },
+          ),
+          button("New world", newWorld, { class: "small" }),
+        ),
       ),
-    )),
+    ),
     board(dictionaries.element, ambiguities, census.element),
     card(
       "Change the languages",
@@ -114,7 +161,11 @@ export function dictionary(scene, cheating) {
         bench.dial("Search budget", "budget", { min: 1 }, []),
         own.menu,
       ),
-      h("p", { class: "note" }, "The strangers share your view of each pair with chance α, and otherwise toss a coin."),
+      h(
+        "p",
+        { class: "note" },
+        "The strangers share your view of each pair with chance α, and otherwise toss a coin.",
+      ),
       own.editor,
       cheating && odds(scene, bench),
     ),
@@ -127,8 +178,23 @@ export function dictionary(scene, cheating) {
  * @returns {DictionaryRequest}
  */
 function requestFor(entries) {
-  const { world, budget, ...model } = numbers(entries, "n", "r", "p", "alpha", "heard", "world", "budget");
-  return { ...model, seed: world, nodeBudget: budget, target: entries.target || undefined, guess: list(entries, "guess") };
+  const { world, budget, ...model } = numbers(
+    entries,
+    "n",
+    "r",
+    "p",
+    "alpha",
+    "heard",
+    "world",
+    "budget",
+  );
+  return {
+    ...model,
+    seed: world,
+    nodeBudget: budget,
+    target: entries.target || undefined,
+    guess: list(entries, "guess"),
+  };
 }
 
 /** @param {State<DictionaryReport>} state */
@@ -137,7 +203,8 @@ function guessIn({ entries, report }) {
 }
 
 const misses = (/** @type {number} */ number) => `${number} ${number === 1 ? "miss" : "misses"}`;
-const missesSoFar = (/** @type {DictionaryReport} */ { fits }) => fits.filter((fit) => fit === false).length;
+const missesSoFar = (/** @type {DictionaryReport} */ { fits }) =>
+  fits.filter((fit) => fit === false).length;
 
 /**
  * @param {State<DictionaryReport>} state
@@ -146,12 +213,21 @@ const missesSoFar = (/** @type {DictionaryReport} */ { fits }) => fits.filter((f
 function columns(state, cheating) {
   const { report, entries } = state;
   const { mle, truth, proven } = report;
-  const words = (/** @type {(number | null)[]} */ nodes) => nodes.map((node) => (node === null ? "" : targetName(report, node)));
+  const words = (/** @type {(number | null)[]} */ nodes) =>
+    nodes.map((node) => (node === null ? "" : targetName(report, node)));
   const hidden = mle.dictionary.map(() => "?");
   return [
     { name: "You", words: words(guessIn(state)), foot: misses(missesSoFar(report)) },
-    { name: proven ? "The machine" : "Its guess", words: cheating && !entries.truth ? hidden : words(mle.dictionary), foot: misses(mle.misses) },
-    { name: "The truth", words: truth && entries.truth ? words(truth.dictionary) : hidden, foot: truth && (cheating || entries.truth) ? misses(truth.misses) : "" },
+    {
+      name: proven ? "The machine" : "Its guess",
+      words: cheating && !entries.truth ? hidden : words(mle.dictionary),
+      foot: misses(mle.misses),
+    },
+    {
+      name: "The truth",
+      words: truth && entries.truth ? words(truth.dictionary) : hidden,
+      foot: truth && (cheating || entries.truth) ? misses(truth.misses) : "",
+    },
   ];
 }
 
@@ -165,19 +241,44 @@ function status({ entries, report }, cheating) {
   const [yours, truths] = [misses(missesSoFar(report)), misses(truth?.misses ?? 0)];
   const machine = `The machine has ${misses(mle.misses)}${proven ? "" : ", not proven optimal"}`;
   if (guess?.beatsTruth && (cheating || entries.truth))
-    return ["warn", "You out-translated the truth", `Your wrong dictionary has ${yours}, and the true one ${truths}. A learner who trusts plausibility would side with you.`];
+    return [
+      "warn",
+      "You out-translated the truth",
+      `Your wrong dictionary has ${yours}, and the true one ${truths}. A learner who trusts plausibility would side with you.`,
+    ];
   if (entries.truth) {
-    const wrong = (/** @type {number | null} */ share) => `${percent(share ?? 0, 0)} of the glyphs wrong`;
+    const wrong = (/** @type {number | null} */ share) =>
+      `${percent(share ?? 0, 0)} of the glyphs wrong`;
     const isRight = guess?.nodeError === 0;
-    const title = isRight ? "You found the true dictionary" : guess ? `You have ${wrong(guess.nodeError)}` : "Your dictionary is unfinished";
-    return [isRight ? "good" : "plain", title, `The truth has ${truths}. ${machine}, and ${wrong(mle.nodeError)}.`];
+    const title = isRight
+      ? "You found the true dictionary"
+      : guess
+        ? `You have ${wrong(guess.nodeError)}`
+        : "Your dictionary is unfinished";
+    return [
+      isRight ? "good" : "plain",
+      title,
+      `The truth has ${truths}. ${machine}, and ${wrong(mle.nodeError)}.`,
+    ];
   }
   if (cheating && proven && !mle.beatsTruth)
-    return ["good", "This truth cannot be beaten", `No dictionary has fewer than its ${truths}. Try a new world, or less agreement.`];
+    return [
+      "good",
+      "This truth cannot be beaten",
+      `No dictionary has fewer than its ${truths}. Try a new world, or less agreement.`,
+    ];
   const soFar = `You have ${yours}${guess ? "" : " so far"}. ${machine}.`;
   return cheating
-    ? ["plain", `Beat the truth's ${truths}`, `These strangers often see things differently, so even the true dictionary makes them sound odd. ${soFar}`]
-    : ["plain", guess ? "Every glyph has a meaning" : "Give each glyph a meaning", `A miss is a sentence that your dictionary makes implausible. ${soFar}`];
+    ? [
+        "plain",
+        `Beat the truth's ${truths}`,
+        `These strangers often see things differently, so even the true dictionary makes them sound odd. ${soFar}`,
+      ]
+    : [
+        "plain",
+        guess ? "Every glyph has a meaning" : "Give each glyph a meaning",
+        `A miss is a sentence that your dictionary makes implausible. ${soFar}`,
+      ];
 }
 
 /**
@@ -186,10 +287,18 @@ function status({ entries, report }, cheating) {
  * @param {DictionaryReport} report
  */
 function drawCensus(chart, words, { census, translators, bound }) {
-  const theorem = h("span", { class: "note" }, ` Theorem 4.18's bound on the error: ${boundInWords(bound)}.`);
+  const theorem = h(
+    "span",
+    { class: "note" },
+    ` Theorem 4.18's bound on the error: ${boundInWords(bound)}.`,
+  );
   if (!census) {
     chart.element.hidden = true;
-    return fill(words, `There are ${translators.toExponential(1)} translators, and at most 4 million are counted.`, theorem);
+    return fill(
+      words,
+      `There are ${translators.toExponential(1)} translators, and at most 4 million are counted.`,
+      theorem,
+    );
   }
   fill(
     words,
@@ -219,7 +328,11 @@ function odds(scene, bench) {
       const request = { ...requestFor(bench.stepper.state.entries), worlds: 300, census: false };
       const { model, beaten, leftOut } = await work.run("labs.dictionary", request, work.progress);
       const unproven = leftOut > 0 && ` Left out as not proven optimal: ${leftOut}.`;
-      fill(result, `At n = ${model.n}, r = ${model.r} and α = ${model.alpha}, a wrong dictionary wins in ${rateInWords(beaten)}.`, unproven);
+      fill(
+        result,
+        `At n = ${model.n}, r = ${model.r} and α = ${model.alpha}, a wrong dictionary wins in ${rateInWords(beaten)}.`,
+        unproven,
+      );
     });
   return [h("div", { class: "row" }, button("Try 300 such worlds", measure)), task.element, result];
 }
@@ -233,11 +346,19 @@ function odds(scene, bench) {
 function dragGlyphs(svg, drop, signal) {
   /** @type {(element: unknown, kind: string) => number} NaN if it is no part of a node of that kind. */
   const nodeOf = (element, kind) =>
-    Number(element instanceof Element ? element.closest(`[data-key^=${kind}]`)?.getAttribute("data-key")?.split("-")[1] : NaN);
+    Number(
+      element instanceof Element
+        ? element.closest(`[data-key^=${kind}]`)?.getAttribute("data-key")?.split("-")[1]
+        : NaN,
+    );
   svg.addEventListener("pointerdown", (start) => {
     const node = nodeOf(start.target, "glyph");
     if (Number.isNaN(node)) return;
-    const ghost = s("svg", { class: "lab-ghost", viewBox: "-14 -14 28 28", "aria-hidden": true }, glyph(node));
+    const ghost = s(
+      "svg",
+      { class: "lab-ghost", viewBox: "-14 -14 28 28", "aria-hidden": true },
+      glyph(node),
+    );
     const ended = new AbortController();
     const during = { signal: AbortSignal.any([signal, ended.signal]) };
     during.signal.addEventListener("abort", () => ghost.remove());

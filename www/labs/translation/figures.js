@@ -24,7 +24,10 @@ const TITLES = {
 /** @param {import("../frame/frame.js").Scene} scene */
 export function figures({ root, params, update, seed, signal }) {
   const task = new Task(signal);
-  const [timing, panels] = [h("div", { class: "lab-rates", role: "status" }), h("div", { class: "lab-board lab-figures" })];
+  const [timing, panels] = [
+    h("div", { class: "lab-rates", role: "status" }),
+    h("div", { class: "lab-board lab-figures" }),
+  ];
   const redraw = () =>
     task.start(async (work) => {
       const preset = oneOf(PRESETS, menu.value);
@@ -32,14 +35,29 @@ export function figures({ root, params, update, seed, signal }) {
       const report = await work.run("labs.translation", { preset, seed }, work.progress);
       const tree = await work.run("labs.translation", { figures: ["tree"], seed });
       const { milliseconds, timesFaster } = report;
-      const comparison = timesFaster && ` The thesis reports 6.5 CPU-hours on its own machines, ${whole(Math.floor(timesFaster))} times as long.`;
-      fill(timing, callout("good", `Both figures in ${(milliseconds / 1000).toFixed(1)} s`, `${PRESETS[preset]}, on one core of this device.`, comparison));
+      const comparison =
+        timesFaster &&
+        ` The thesis reports 6.5 CPU-hours on its own machines, ${whole(Math.floor(timesFaster))} times as long.`;
+      fill(
+        timing,
+        callout(
+          "good",
+          `Both figures in ${(milliseconds / 1000).toFixed(1)} s`,
+          `${PRESETS[preset]}, on one core of this device.`,
+          comparison,
+        ),
+      );
       fill(panels, [...report.panels, ...tree.panels].map(drawPanel));
     });
   const menu = select(PRESETS, params.get("preset"), { onchange: redraw });
   fill(
     root,
-    h("div", { class: "row" }, field("Preset", menu), button("Redraw both figures", redraw, { class: "primary" })),
+    h(
+      "div",
+      { class: "row" },
+      field("Preset", menu),
+      button("Redraw both figures", redraw, { class: "primary" }),
+    ),
     task.element,
     timing,
     panels,
@@ -60,11 +78,19 @@ function drawPanel({ figure, setting, error, lines }) {
   }));
   for (const [index, { name, expected }] of lines.entries()) {
     const points = (expected ?? []).map((y, x) => ({ x, y }));
-    if (expected) series.push({ name: `${name}, closed form`, points, style: "dashed", colour: (index % 6) + 1, unlisted: true });
+    if (expected)
+      series.push({
+        name: `${name}, closed form`,
+        points,
+        style: "dashed",
+        colour: (index % 6) + 1,
+        unlisted: true,
+      });
   }
   chart.draw({ x: { label: "Samples heard" }, y: { label: error, min: 0, max: 1 }, series });
   const leftOut = lines.reduce((sum, line) => sum + line.leftOut, 0);
-  const bound = (/** @type {TranslationLine} */ { name, bound }) => h("li", {}, `${name}: ${boundInWords(bound)}`);
+  const bound = (/** @type {TranslationLine} */ { name, bound }) =>
+    h("li", {}, `${name}: ${boundInWords(bound)}`);
   return card(
     TITLES[figure],
     chart.element,
@@ -75,6 +101,11 @@ function drawPanel({ figure, setting, error, lines }) {
       lines[0].expected && " Dashed: the closed form. α grows from right to left.",
       leftOut > 0 && ` Left out as not proven optimal: ${leftOut}.`,
     ),
-    h("details", {}, h("summary", {}, "The theorem's bound at the last sample"), h("ul", {}, lines.map(bound))),
+    h(
+      "details",
+      {},
+      h("summary", {}, "The theorem's bound at the last sample"),
+      h("ul", {}, lines.map(bound)),
+    ),
   );
 }

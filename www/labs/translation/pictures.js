@@ -6,7 +6,8 @@ import { ring } from "../frame/graph.js";
 
 /** @import { DictionaryReport, TranslationBound } from "../../pkg/dist/types/labs.js" */
 
-const CREATURES = "orca seal squid krill cod eel ray crab tuna shark otter turtle prawn tern clam whelk".split(" ");
+const CREATURES =
+  "orca seal squid krill cod eel ray crab tuna shark otter turtle prawn tern clam whelk".split(" ");
 
 /** Sixteen outlines. Later glyphs repeat them over one, two or three dots. */
 const GLYPHS = [
@@ -36,12 +37,23 @@ const STROKES = {
   miss: { stroke: "var(--bad)", "stroke-width": 2.4, "stroke-dasharray": "5 4" },
 };
 
-const HALO = { stroke: "var(--card)", "stroke-width": 4, "paint-order": "stroke", "stroke-linejoin": "round" };
+const HALO = {
+  stroke: "var(--card)",
+  "stroke-width": 4,
+  "paint-order": "stroke",
+  "stroke-linejoin": "round",
+};
 
 /** @param {number} index */
 export function glyph(index) {
   const dots = Array.from({ length: index >> 4 }, (_, dot) => `M${5 * dot - 5} 13h0`).join("");
-  const pen = { fill: "none", stroke: "var(--series-3)", "stroke-width": 2.4, "stroke-linecap": "round", "stroke-linejoin": "round" };
+  const pen = {
+    fill: "none",
+    stroke: "var(--series-3)",
+    "stroke-width": 2.4,
+    "stroke-linecap": "round",
+    "stroke-linejoin": "round",
+  };
   return s("path", { d: GLYPHS[index % 16] + dots, ...pen });
 }
 
@@ -73,17 +85,27 @@ export function boundInWords(bound) {
  */
 export function arrow(from, to, radius, kind) {
   /** @type {(point: number[], angle: number, distance: number) => number[]} */
-  const move = ([x, y], angle, distance) => [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
+  const move = ([x, y], angle, distance) => [
+    x + distance * Math.cos(angle),
+    y + distance * Math.sin(angle),
+  ];
   const isLoop = from === to;
   const [dx, dy] = isLoop ? [from[0] - 180, from[1] - 180] : [to[0] - from[0], to[1] - from[1]];
   const heading = Math.atan2(dy, dx);
-  const [leaves, arrives] = isLoop ? [heading + 0.9, heading + 1.9] : [heading + 0.2, heading + Math.PI - 0.2];
+  const [leaves, arrives] = isLoop
+    ? [heading + 0.9, heading + 1.9]
+    : [heading + 0.2, heading + Math.PI - 0.2];
   const reach = isLoop ? 2.5 * radius : Math.max(radius + 9, Math.hypot(dx, dy) / 3);
   const [tip, neck] = [move(to, arrives, radius + 1), move(to, arrives, radius + 8)];
   const d = `M${move(from, leaves, radius)}C${move(from, leaves, reach)} ${move(to, arrives, reach)} ${neck}`;
   const head = [tip, move(tip, arrives + 0.4, 10), move(tip, arrives - 0.4, 10)];
   const pen = STROKES[kind];
-  return s("g", pen, s("path", { d, fill: "none" }), s("polygon", { points: head.join(), fill: pen.stroke, stroke: "none" }));
+  return s(
+    "g",
+    pen,
+    s("path", { d, fill: "none" }),
+    s("polygon", { points: head.join(), fill: pen.stroke, stroke: "none" }),
+  );
 }
 
 /** @param {number} nodes */
@@ -109,18 +131,33 @@ export function drawSource(report, guess, held, pick) {
   const nodes = places.map((place, node) => {
     const target = guess[node];
     const meaning = target === null ? "" : targetName(report, target);
-    const disc = { r: radius, fill: node === held ? "var(--warn-soft)" : "var(--card)", stroke: "var(--ink)", "stroke-width": node === held ? 3 : 1 };
+    const disc = {
+      r: radius,
+      fill: node === held ? "var(--warn-soft)" : "var(--card)",
+      stroke: "var(--ink)",
+      "stroke-width": node === held ? 3 : 1,
+    };
     const label = `Glyph ${node + 1}${meaning && `, read as ${meaning}`}${node === held ? ", held" : ""}`;
     const part = pickable(
       `glyph-${node}`,
       label,
       () => pick(node),
-      at(place, s("circle", disc), s("g", { transform: scale }, glyph(node)), text(0, radius + 9, meaning, HALO)),
+      at(
+        place,
+        s("circle", disc),
+        s("g", { transform: scale }, glyph(node)),
+        text(0, radius + 9, meaning, HALO),
+      ),
     );
     part.style.touchAction = "none";
     return part;
   });
-  return [report.heard.map(([u, v], index) => arrow(places[u], places[v], radius, kindOf(report.fits[index]))), nodes];
+  return [
+    report.heard.map(([u, v], index) =>
+      arrow(places[u], places[v], radius, kindOf(report.fits[index])),
+    ),
+    nodes,
+  ];
 }
 
 /**
@@ -133,7 +170,9 @@ export function drawTarget(report, guess, pick) {
   const { places, radius, scale } = layOut(report.model.n);
   const translated = report.heard.map(([u, v], index) => {
     const [a, b] = [guess[u], guess[v]];
-    return a !== null && b !== null && arrow(places[a], places[b], radius, kindOf(report.fits[index]));
+    return (
+      a !== null && b !== null && arrow(places[a], places[b], radius, kindOf(report.fits[index]))
+    );
   });
   const nodes = places.map((place, node) => {
     const [name, source] = [targetName(report, node), guess.indexOf(node)];
@@ -145,11 +184,18 @@ export function drawTarget(report, guess, pick) {
         place,
         s("circle", { r: radius, fill: "var(--accent-soft)", stroke: "var(--accent)" }),
         source >= 0 && s("g", { transform: scale }, glyph(source)),
-        text(0, source < 0 ? 0 : radius + 9, name, { "font-weight": 600, ...(source < 0 ? {} : HALO) }),
+        text(0, source < 0 ? 0 : radius + 9, name, {
+          "font-weight": 600,
+          ...(source < 0 ? {} : HALO),
+        }),
       ),
     );
   });
-  return [report.prior.map(([a, b]) => arrow(places[a], places[b], radius, "plausible")), translated, nodes];
+  return [
+    report.prior.map(([a, b]) => arrow(places[a], places[b], radius, "plausible")),
+    translated,
+    nodes,
+  ];
 }
 
 /**
@@ -165,7 +211,8 @@ export function drawDictionaries(drawing, caption, columns) {
   drawing.draw(
     caption,
     columns[0].words.map((_, row) => [
-      row % 2 === 0 && s("rect", { y: 26 * (row + 1), width: 360, height: 26, rx: 5, fill: "var(--well)" }),
+      row % 2 === 0 &&
+        s("rect", { y: 26 * (row + 1), width: 360, height: 26, rx: 5, fill: "var(--well)" }),
       at([22, 26 * row + 39], glyph(row)),
     ]),
     columns.map(({ name, words, foot = "" }, column) => [

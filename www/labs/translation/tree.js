@@ -15,20 +15,42 @@ const MOST_SAMPLES = 40;
 
 /** @param {import("../frame/frame.js").Scene} scene */
 export function tree(scene) {
-  const [paths, latest] = [new Drawing("The tree of plausible texts", 360, 360), new Drawing("The latest text", 360, 84)];
+  const [paths, latest] = [
+    new Drawing("The tree of plausible texts", 360, 360),
+    new Drawing("The latest text", 360, 84),
+  ];
   /** @type {Bench<TreeReport>} */
   const bench = new Bench(scene, {
-    defaults: { words: "12", depth: "6", a: "2", b: "3", world: String(scene.seed ?? ""), heard: "1" },
+    defaults: {
+      words: "12",
+      depth: "6",
+      a: "2",
+      b: "3",
+      world: String(scene.seed ?? ""),
+      heard: "1",
+    },
     moves: ["heard"],
     run(entries, work) {
-      const { world, heard, ...tree } = numbers(entries, "words", "depth", "a", "b", "world", "heard");
+      const { world, heard, ...tree } = numbers(
+        entries,
+        "words",
+        "depth",
+        "a",
+        "b",
+        "world",
+        "heard",
+      );
       return work.run("labs.tree", { tree, seed: world, heard });
     },
     pin: ({ seed }) => ({ world: seed }),
-    next: ({ report: { heard } }) => (heard.length < MOST_SAMPLES ? ["Next text", { heard: heard.length + 1 }] : null),
+    next: ({ report: { heard } }) =>
+      heard.length < MOST_SAMPLES ? ["Next text", { heard: heard.length + 1 }] : null,
     draw({ report }) {
       const { heard, ambiguities, error, bound } = report;
-      paths.draw("Each path from the centre is a plausible text. Wide: what the strangers meant. Dashed: the machine's reading.", ...drawTree(report));
+      paths.draw(
+        "Each path from the centre is a plausible text. Wide: what the strangers meant. Dashed: the machine's reading.",
+        ...drawTree(report),
+      );
       latest.draw("The latest text, the machine's reading, and the truth.", ...drawText(report));
       return [
         error === 0 ? "good" : "plain",
@@ -37,7 +59,11 @@ export function tree(scene) {
       ];
     },
   });
-  const newWorld = () => bench.change(({ report }) => ({ heard: null, world: scene.seed === undefined ? "" : report.seed + 1 }));
+  const newWorld = () =>
+    bench.change(({ report }) => ({
+      heard: null,
+      world: scene.seed === undefined ? "" : report.seed + 1,
+    }));
   fill(
     scene.root,
     board(
@@ -66,14 +92,29 @@ function drawTree({ world: { model, branches }, heard }) {
     const [nodes, radius] = [model.b ** level, (174 * level) / model.depth];
     for (let index = 0; index < nodes; index++) {
       const angle = (2 * Math.PI * (index + 0.5)) / nodes;
-      places.push([180 + radius * Math.sin(angle), 180 - radius * Math.cos(angle)].map((value) => Number(value.toFixed(1))));
+      places.push(
+        [180 + radius * Math.sin(angle), 180 - radius * Math.cos(angle)].map((value) =>
+          Number(value.toFixed(1)),
+        ),
+      );
     }
   }
-  const lines = (/** @type {number[]} */ some) => [...new Set(some)].map((j) => `M${places[Math.floor(j / model.b)]}L${places[j + 1]}`).join("");
+  const lines = (/** @type {number[]} */ some) =>
+    [...new Set(some)].map((j) => `M${places[Math.floor(j / model.b)]}L${places[j + 1]}`).join("");
   return [
     s("path", { d: lines([...branches.keys()]), stroke: "var(--edge)", "stroke-width": 0.5 }),
-    s("path", { d: lines(heard.flatMap((one) => one.truePath)), stroke: "var(--sun)", "stroke-width": 7, "stroke-linecap": "round" }),
-    s("path", { d: lines(heard.flatMap((one) => one.path)), stroke: "var(--series-3)", "stroke-width": 2.5, "stroke-dasharray": "5 3" }),
+    s("path", {
+      d: lines(heard.flatMap((one) => one.truePath)),
+      stroke: "var(--sun)",
+      "stroke-width": 7,
+      "stroke-linecap": "round",
+    }),
+    s("path", {
+      d: lines(heard.flatMap((one) => one.path)),
+      stroke: "var(--series-3)",
+      "stroke-width": 2.5,
+      "stroke-dasharray": "5 3",
+    }),
     s("circle", { cx: 180, cy: 180, r: 5 }),
   ];
 }
@@ -81,7 +122,10 @@ function drawTree({ world: { model, branches }, heard }) {
 /** @param {TreeReport} report */
 function drawText({ heard, mle, world: { truth } }) {
   return (heard.at(-1)?.text ?? []).map((word, place, words) => {
-    const mistaken = mle[word] !== truth[word] && { fill: "var(--bad)", "text-decoration": "line-through" };
+    const mistaken = mle[word] !== truth[word] && {
+      fill: "var(--bad)",
+      "text-decoration": "line-through",
+    };
     return at(
       [(360 * (place + 0.5)) / words.length, 16],
       glyph(word),
