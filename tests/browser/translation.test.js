@@ -14,7 +14,7 @@ test("dragging glyphs onto creatures deciphers a language", async () => {
   const page = await site.open("labs/translation?world=4", {
     viewport: { width: 1280, height: 1100 },
   });
-  await press(page, "Next sentence");
+  await press(page, "Listen");
   await page.getByText(/^4 of \d+ sentences/).waitFor();
   for (const [glyph, creature] of truth.dictionary.entries()) {
     await node(page, `glyph-${glyph}`).dragTo(node(page, `creature-${creature}`), { force: true });

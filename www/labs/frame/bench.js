@@ -123,12 +123,17 @@ export class Bench {
    */
   #bind(control, key, clears = this.#rules.moves, unset) {
     control.value = this.#scene.params.get(key) ?? this.#rules.defaults[key];
-    control.addEventListener("change", () =>
-      this.change({ ...cleared(clears), [key]: control.value }),
-    );
-    this.#followers.push(
-      ({ entries, report }) => (control.value = entries[key] || String(unset?.(report) ?? "")),
-    );
+    const choice = () => ({ ...cleared(clears), [key]: control.value });
+    // A slider is followed as it moves, and values that it has already left are skipped.
+    if (control.type === "range")
+      control.addEventListener("input", () =>
+        this.change(({ entries }) => (entries[key] === control.value ? null : choice())),
+      );
+    else control.addEventListener("change", () => this.change(choice()));
+    this.#followers.push(({ entries, report }) => {
+      const isHeld = control.type === "range" && control.matches(":active");
+      if (!isHeld) control.value = entries[key] || String(unset?.(report) ?? "");
+    });
     return control;
   }
 

@@ -26,6 +26,8 @@ export function costs({ root, seed, signal }) {
   const size = select({ proved: "Proved sound", calibrated: "Calibrated, not proved" });
   /** @type {Map<number, PacCosts>} */
   const rows = new Map();
+  /** @type {number | undefined} */
+  let learnersRate;
 
   /** @type {(work: Work, request: PacCostsRequest) => Promise<void>} */
   const measure = async (work, request) => {
@@ -38,14 +40,17 @@ export function costs({ root, seed, signal }) {
         buyer: row.buyer ?? known?.buyer ?? null,
       });
     }
+    const [{ d, learner }] = report.rows;
+    // Below this size the learner's cost is not yet proportional to d.
+    const breakEven = d >= 1024 ? report.breakEven : null;
+    learnersRate = breakEven?.perInterval ?? learnersRate;
     chart.draw({
       x: { label: "d, the most intervals in a model", log: true },
       y: { label: "Samples, for ε = 0.1 and δ = 0.05", log: true },
-      series: series([...rows.values()]),
+      series: series([...rows.values()], learnersRate),
     });
-    const [{ d, learner }] = report.rows;
-    if (!report.breakEven || !learner || d < 1024) return;
-    const { perInterval, calibrated, proved } = report.breakEven;
+    if (!breakEven || !learner) return;
+    const { perInterval, calibrated, proved } = breakEven;
     const rough = (/** @type {number | null} */ d) =>
       d ? whole(Number(d.toPrecision(2))) : "beyond a million";
     fill(
@@ -104,9 +109,10 @@ export function costs({ root, seed, signal }) {
 
 /**
  * @param {PacCosts[]} rows
+ * @param {number} [learnersRate] Samples for each interval.
  * @returns {Series[]}
  */
-function series(rows) {
+function series(rows, learnersRate = 0) {
   /** @type {(value: (row: PacCosts) => number | null | undefined, among?: PacCosts[]) => Series["points"]} */
   const points = (value, among = rows) =>
     among.flatMap((row) => (value(row) ? [{ x: row.d, y: value(row) ?? 0 }] : []));
@@ -139,6 +145,15 @@ function series(rows) {
       points: points((row) => row.calibrated, beyond),
       style: "dashed",
       colour: 3,
+    },
+    {
+      name: "Learner, extrapolated",
+      points: points(
+        (row) => learnersRate * row.d,
+        rows.slice(rows.findLastIndex((row) => row.learner)),
+      ),
+      style: "dashed",
+      colour: 2,
     },
   ];
   return all.filter(({ points }) => points.length > 0);

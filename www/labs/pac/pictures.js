@@ -113,11 +113,11 @@ export function drawOffer(picture, { truth, look }) {
  * @param {{ excess?: number, epsilon: number, tableCheck?: boolean }} more
  */
 export function drawGauges(drawing, caption, readings, { excess, epsilon, tableCheck = true }) {
-  const share = (/** @type {number} */ value) => percent(value, 1);
+  const share = (/** @type {number} */ value) => percent(value, 2);
   const fine = (/** @type {number} */ value) => value.toFixed(4).replace("-", "−");
   /** @type {[string, number, number, (value: number) => string, string][]} */
   const gauges = [
-    ["Price check: model's error", readings.error, readings.errorLimit, share, "var(--bad)"],
+    ["Price check: error", readings.error, readings.errorLimit, share, "var(--bad)"],
     [
       `Table check${tableCheck ? "" : " (off)"}: misfit`,
       readings.misfit,
@@ -127,13 +127,7 @@ export function drawGauges(drawing, caption, readings, { excess, epsilon, tableC
     ],
   ];
   if (excess !== undefined)
-    gauges.unshift([
-      "Hidden from the buyer: excess",
-      excess,
-      epsilon,
-      (value) => percent(value, 2),
-      "var(--sun)",
-    ]);
+    gauges.unshift(["Excess error (hidden)", excess, epsilon, share, "var(--sun)"]);
   const limitAt = 230;
   drawing.resize(360, 48 * gauges.length);
   drawing.draw(

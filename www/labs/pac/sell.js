@@ -23,6 +23,7 @@ import {
 /** @import { PacReport, PacRequest } from "../../pkg/dist/types/labs.js" */
 /** @import { Entries, Status } from "../frame/bench.js" */
 /** @import { Scene } from "../frame/frame.js" */
+/** @import { Brush } from "../frame/paint.js" */
 
 /** A stroke paints whole stretches: five to a stripe, and five bins in each. */
 const STRETCHES = 40;
@@ -98,8 +99,8 @@ export function sell(scene) {
     },
   });
   const saver = button("Save transcript", () => save("pac-transcript.json", transcript));
-  paintOn(offer.svg, (x, y) =>
-    y < PLOT.top + PLOT.height + 10 ? tableBrush(bench) : modelBrush(bench, x),
+  paintOn(offer.svg, (_, y) =>
+    y < PLOT.top + PLOT.height + 10 ? tableBrush(bench) : modelBrush(bench),
   );
 
   const range = { type: "range", min: 0, max: 0.5, step: 0.002 };
@@ -180,39 +181,46 @@ function stretchAt(x) {
 /**
  * Claims the rate under the pointer, to the nearest hundredth.
  * @param {Bench<PacReport>} bench
- * @returns {(x: number, y: number) => unknown}
+ * @returns {Brush}
  */
 function tableBrush(bench) {
-  return (x, y) =>
-    bench.change(({ entries }) => {
-      const before = entries.claims.split(",");
-      const rate = Math.min(1, Math.max(0, 1 - (y - PLOT.top) / PLOT.height)).toFixed(2);
-      const claims = Array.from({ length: STRETCHES }, (_, index) =>
-        index === stretchAt(x) ? rate : before[index],
-      );
-      return before[stretchAt(x)] === rate ? null : { claims: claims.join(), sales: null };
-    });
+  return {
+    dab: (x, y) => [
+      stretchAt(x),
+      Math.round(100 * Math.min(1, Math.max(0, 1 - (y - PLOT.top) / PLOT.height))) / 100,
+    ],
+    paint: ([stretch, rate]) =>
+      bench.change(({ entries }) => {
+        const before = entries.claims.split(",");
+        const claims = Array.from({ length: STRETCHES }, (_, index) =>
+          index === stretch ? rate : before[index],
+        );
+        return { claims: claims.join(), sales: null };
+      }),
+  };
 }
 
 /**
  * Paints the opposite of the answer where the stroke starts.
  * @param {Bench<PacReport>} bench
- * @param {number} startX
- * @returns {(x: number) => unknown}
+ * @returns {Brush}
  */
-function modelBrush(bench, startX) {
+function modelBrush(bench) {
   /** @type {boolean | undefined} */
   let answer;
-  return (x) =>
-    bench.change(({ report: { picture } }) => {
-      if (!picture) return null;
-      const answers = Array.from({ length: STRETCHES }, (_, index) =>
-        saysOne(picture, (index + 0.5) / STRETCHES),
-      );
-      answer ??= !answers[stretchAt(startX)];
-      if (answers[stretchAt(x)] === answer) return null;
-      return { model: answers.with(stretchAt(x), answer).map(Number).join(""), sales: null };
-    });
+  return {
+    dab: (x) => [stretchAt(x)],
+    paint: ([stretch]) =>
+      bench.change(({ report: { picture } }) => {
+        if (!picture) return null;
+        const answers = Array.from({ length: STRETCHES }, (_, index) =>
+          saysOne(picture, (index + 0.5) / STRETCHES),
+        );
+        answer ??= !answers[stretch];
+        if (answers[stretch] === answer) return null;
+        return { model: answers.with(stretch, answer).map(Number).join(""), sales: null };
+      }),
+  };
 }
 
 /**

@@ -40,7 +40,7 @@ export function cut(scene) {
       return [
         "good",
         `${whole(cut)} of ${whole(edges)} edges are cut`,
-        `That is exactly ${percent(cut / edges, 3)}, from the two factors alone, in ${whole(steps)} steps and ${Math.ceil(milliseconds)} ms. `,
+        `That is ${percent(cut / edges, 3)}, from the two factors alone, in ${whole(steps)} steps and ${Math.ceil(milliseconds)} ms. `,
         direct === null
           ? "There are too many edges to check one by one."
           : `Looking at every edge gives ${whole(direct)}.`,

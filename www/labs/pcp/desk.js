@@ -125,7 +125,7 @@ function drawProof(pad, { proof, shape, heat, roll, firstWheel }, isRolled) {
   const reads =
     least === most
       ? `No cell is hot: each has ${whole(most)} of the queries.`
-      : `Hot cells are read up to ${whole(most)} times over all rolls, and the coolest ${whole(least)}.`;
+      : `Orange cells are hot: they are read up to ${whole(most)} times over all rolls, and the coolest ${whole(least)}.`;
   const { row, column } = roll.coins;
   pad.draw(shape.field > 2 ? reads : `A disc is 1. ${reads}`, {
     matrix: proof,

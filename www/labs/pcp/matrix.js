@@ -47,10 +47,7 @@ export class MatrixPad {
       const first = this.#cellAt(x, y);
       if (!first) return null;
       const value = this.#nextValue(first);
-      return (x, y) => {
-        const cell = this.#cellAt(x, y);
-        if (cell) paint(cell, value);
-      };
+      return { dab: (x, y) => this.#cellAt(x, y), paint: (cell) => paint(cell, value) };
     });
     this.#drawing.svg.addEventListener("keydown", (event) => {
       if (!Object.hasOwn(ARROWS, event.key)) return;

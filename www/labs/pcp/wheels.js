@@ -20,7 +20,7 @@ const EXAMPLES = { zeros: "", hubs: "", best: "" };
 
 /** @param {Scene} scene */
 export function vandal(scene) {
-  const chart = new Chart("Acceptance against damage", { height: 220 });
+  const chart = new Chart("Acceptance against damage", { height: 180 });
   const { bench, proof, dice, checkers } = desk(scene, {
     defaults: { window: "" },
     request: (entries) => ({ example: "zeros", ...numbers(entries, "window") }),
@@ -70,8 +70,8 @@ export function vandal(scene) {
   );
   fill(
     scene.root,
-    board(proof, bench.element, h("div", { class: "row" }, smooth), dice),
-    h("div", { class: "columns" }, checkers, h("div", { class: "card" }, chart.element)),
+    board(proof, bench.element, h("div", { class: "row" }, smooth), dice, chart.element),
+    checkers,
   );
   bench.open();
 }

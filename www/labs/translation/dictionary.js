@@ -64,7 +64,7 @@ export function dictionary(scene, cheating) {
     run: (entries, work) => work.run("labs.dictionary", requestFor(entries)),
     pin: ({ seed, model }) => ({ world: seed, n: model.n }),
     next({ entries, report: { heard, sentences } }) {
-      if (heard.length < sentences) return ["Next sentence", { heard: heard.length + 1 }];
+      if (heard.length < sentences) return ["Listen", { heard: heard.length + 1 }];
       return entries.truth ? null : ["Reveal the truth", { truth: "shown" }];
     },
     draw(state) {
@@ -81,7 +81,7 @@ export function dictionary(scene, cheating) {
       );
       drawDictionaries(
         dictionaries,
-        "The machine tries every dictionary in effect, and keeps the first with the fewest misses.",
+        "The machine searches for the dictionary with the fewest misses, and takes the first of any that tie.",
         columns(state, cheating),
       );
       drawCensus(census, ambiguities, report);

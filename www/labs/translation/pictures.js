@@ -31,7 +31,7 @@ const GLYPHS = [
 
 /** A miss differs from a fit in its dashes as well as its colour. */
 const STROKES = {
-  plausible: { stroke: "var(--edge)", "stroke-width": 1, opacity: 0.55 },
+  plausible: { stroke: "var(--edge)", "stroke-width": 1.2, opacity: 0.85 },
   open: { stroke: "var(--ink)", "stroke-width": 1.4 },
   fit: { stroke: "var(--series-1)", "stroke-width": 2.4 },
   miss: { stroke: "var(--bad)", "stroke-width": 2.4, "stroke-dasharray": "5 4" },
@@ -114,6 +114,20 @@ function layOut(nodes) {
   return { places: ring(nodes, 136), radius, scale: `scale(${Math.min(1.15, radius / 15)})` };
 }
 
+/**
+ * Where a node's label goes: above it in the upper half, and otherwise below, clear of its arrows.
+ * @param {number[]} place
+ * @param {number} radius
+ */
+function outside([, y], radius) {
+  return (y < 180 ? -1 : 1) * (radius + 9);
+}
+
+/** @param {string} words */
+function title(words) {
+  return text(0, 8, words, { "text-anchor": "start", "font-weight": 700, "font-size": 15 });
+}
+
 /** @param {boolean | null} fits */
 function kindOf(fits) {
   return fits === null ? "open" : fits ? "fit" : "miss";
@@ -146,13 +160,14 @@ export function drawSource(report, guess, held, pick) {
         place,
         s("circle", disc),
         s("g", { transform: scale }, glyph(node)),
-        text(0, radius + 9, meaning, HALO),
+        text(0, outside(place, radius), meaning, HALO),
       ),
     );
     part.style.touchAction = "none";
     return part;
   });
   return [
+    title("What you hear"),
     report.heard.map(([u, v], index) =>
       arrow(places[u], places[v], radius, kindOf(report.fits[index])),
     ),
@@ -184,7 +199,7 @@ export function drawTarget(report, guess, pick) {
         place,
         s("circle", { r: radius, fill: "var(--accent-soft)", stroke: "var(--accent)" }),
         source >= 0 && s("g", { transform: scale }, glyph(source)),
-        text(0, source < 0 ? 0 : radius + 9, name, {
+        text(0, source < 0 ? 0 : outside(place, radius), name, {
           "font-weight": 600,
           ...(source < 0 ? {} : HALO),
         }),
@@ -192,6 +207,7 @@ export function drawTarget(report, guess, pick) {
     );
   });
   return [
+    title("What is plausible"),
     report.prior.map(([a, b]) => arrow(places[a], places[b], radius, "plausible")),
     translated,
     nodes,

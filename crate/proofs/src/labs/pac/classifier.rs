@@ -66,6 +66,7 @@ impl<'a> Ruler<'a> {
     }
 
     /// How many points are at most `x`, which lies in [0, 1).
+    #[inline]
     pub fn rank(&self, x: f64) -> usize {
         let slot = (x * self.slots) as u32 as usize;
         let (from, to) = (self.before[slot] as usize, self.before[slot + 1] as usize);

@@ -31,6 +31,7 @@ impl World {
     }
 
     /// One labelled point.
+    #[inline]
     pub fn draw(&self, rng: &mut Rng) -> (f64, bool) {
         let x: f64 = rng.random();
         // Counted from one pair of stripes before 0, so that truncation rounds down.

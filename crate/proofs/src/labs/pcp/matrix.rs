@@ -42,7 +42,8 @@ impl Matrix {
         Ok(Self(rows.iter().map(|row| row.iter().map(|&entry| entry as u8).collect()).collect()))
     }
 
-    /// Reads one row a line. Entries are separated, or are single digits written together: `0110`.
+    /// Reads one row a line, below any lines of words. Entries are separated, or are single digits
+    /// written together: `0110`.
     pub fn read(text: &str, field: u8) -> Result<Self, LabError> {
         let row = |line: &text::Line| {
             let mut entries = line.fields();
@@ -51,13 +52,20 @@ impl Matrix {
             {
                 entries = digits.split_inclusive(|_| true).collect();
             }
-            let number = |entry: &str| {
-                let fault = |_| line.fault(format!("\"{entry}\" is not a whole number"));
-                entry.parse::<i64>().map_err(fault)
+            let number = |entry: &str| match entry.parse::<f64>() {
+                Ok(number) if number.fract() == 0.0 => Ok(number as i64),
+                _ => Err(line.fault(format!("\"{entry}\" is not a whole number"))),
             };
             entries.into_iter().map(number).collect::<Result<Vec<_>, _>>()
         };
-        Self::new(&text::lines(text)?.iter().map(row).collect::<Result<Vec<_>, _>>()?, field)
+        let is_title = |line: &&text::Line| {
+            line.fields().iter().all(|field| field.starts_with(char::is_alphabetic))
+        };
+        let lines = text::lines(text)?;
+        Self::new(
+            &lines.iter().skip_while(is_title).map(row).collect::<Result<Vec<_>, _>>()?,
+            field,
+        )
     }
 
     /// The number of rows and of columns.

@@ -202,7 +202,12 @@ fn all_four_by_four_matrices_have_the_known_rigidities() {
 #[test]
 fn matrices_are_read_as_people_write_them() {
     let identity = Matrix::from_fn([2, 2], |[i, j]| u8::from(i == j));
-    for text in ["10\n01", "\u{feff}1,0\r\n\r\n0,1\r\n", "# mine\n\"1\";\"0\"\n0\t1"] {
+    for text in [
+        "10\n01",
+        "My proof\nc1,c2\n1.0e+00,0.0\n0,1",
+        "\u{feff}1,0\r\n\r\n0,1\r\n",
+        "# mine\n\"1\";\"0\"\n0\t1",
+    ] {
         assert_eq!(Matrix::read(text, 2).unwrap(), identity);
     }
 }
@@ -216,7 +221,7 @@ fn bad_input_is_refused_by_name() {
     let zeros = |size| Matrix::from_fn(size, |_| 0);
     refused(Matrix::read("10\n1", 2).err(), "ragged");
     refused(Matrix::read("1 7", 7).err(), "outside the field");
-    refused(Matrix::read("My proof\n1 0", 2).err(), "line 1");
+    refused(Matrix::read("1 0\n0 0.5", 2).err(), "line 2");
     refused(Matrix::read("", 2).err(), "empty");
     refused(low_degree(9, 2).err(), "prime");
     refused(low_degree(17, 2).err(), "from 2 to 13");

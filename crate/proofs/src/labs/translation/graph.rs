@@ -1,6 +1,8 @@
 //! The knowledge-graph model (thesis figure 4.4). A text is an edge, and the prior is a graph P of
 //! the edges that are plausible in the target language.
 
+use std::collections::BTreeSet;
+
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -39,6 +41,7 @@ impl Prior {
     /// Reads a directed edge list or a DIMACS graph, and gives its nodes' names too.
     pub fn read(text: &str) -> Result<(Self, Vec<String>), LabError> {
         let Arcs { names, arcs, .. } = read_arcs(text, MOST_NODES)?;
+        let arcs: BTreeSet<_> = arcs.into_iter().collect();
         let listed = |[a, b]: Edge| arcs.contains(&(a.into(), b.into()));
         Ok((Self::from_fn(names.len() as u32, listed)?, names))
     }

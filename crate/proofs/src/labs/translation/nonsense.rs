@@ -22,6 +22,7 @@ pub const SOURCE_TEXTS: u32 = 100_000;
 const CROWD: u32 = 1000;
 
 /// The finaliser of SplitMix64.
+#[inline]
 fn hash(key: u64, value: u32) -> u64 {
     let x = key.wrapping_add(u64::from(value).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -30,6 +31,7 @@ fn hash(key: u64, value: u32) -> u64 {
 }
 
 /// The permutation of the million texts that `key` names.
+#[inline]
 pub(super) fn translate(key: u64, text: u32) -> u32 {
     let (mut left, mut right) = (text / SIDE, text % SIDE);
     for round in 0..4 {
