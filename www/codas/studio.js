@@ -12,6 +12,7 @@ import { chosen, describe, excerptFields, sourcePicker } from "./source.js";
 import "./style.js";
 
 /** @import { CodaRequest } from "../pkg/dist/types/codas.js" */
+/** @import { WhamProgress } from "../pkg/dist/types/wham.js" */
 /** @import { Visit } from "../shell/pages.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Work } from "../ui/task.js" */
@@ -19,11 +20,13 @@ import "./style.js";
 
 /**
  * @typedef {object} Voice A model, as the panel needs it.
- * @property {"codas.coda"} job
+ * @property {"codas.coda" | "wham.coda"} job
  * @property {() => CodaRequest} request What its requests add, such as the model's files.
  * @property {Record<string, string>} presets Labels by name. The empty name leaves it to the model.
  * @property {boolean} [isQuick] Whether to answer as soon as there is a prompt.
  * @property {Child} [beside] Shown beside the button.
+ * @property {(work: Work, requests: CodaRequest[]) => Promise<void>} [prepare] Awaited before they run.
+ * @property {(status: WhamProgress) => string} [describe] Words for what a slow model is doing.
  */
 
 const KINDS = { rhythm: "A rhythm", sound: "A sound", nothing: "Nothing" };
@@ -135,7 +138,8 @@ export function studio({ params, remember, signal }, voice) {
   /** @param {File} [again] A synthetic WAV, whose own settings then count. */
   async function make(again) {
     remaking = undefined;
-    await task.start(async ({ run, progress }) => {
+    await task.start(async (work) => {
+      const { run, progress } = work;
       const digits = seed.value.trim() || linkedSeed;
       linkedSeed = "";
       if (!/^\d{0,15}$/.test(digits))
@@ -153,13 +157,16 @@ export function studio({ params, remember, signal }, voice) {
         /** @type {Answer[]} */ ([]),
         /** @type {string[]} */ ([]),
       ];
-      for (const [index, { name, request }] of all.entries()) {
+      const wholes = all.map(({ request }) => ({ ...voice.request(), ...request, ...shared, show: true }));
+      await voice.prepare?.(work, wholes);
+      for (const [index, { name }] of all.entries()) {
         try {
-          const whole = { ...voice.request(), ...request, ...shared, show: true };
-          const report = await run(voice.job, whole, ({ done, grid }) => {
-            const share = grid.tokens.filter((token) => token >= 0).length / grid.tokens.length;
-            progress((index + (done + share) / (whole.count ?? 1)) / all.length, "Writing tokens");
-            if (!voice.isQuick) results.watch(grid);
+          const whole = wholes[index];
+          const report = await run(voice.job, whole, ({ done, grid, status }) => {
+            const share = status?.share ?? grid.tokens.filter((token) => token >= 0).length / grid.tokens.length;
+            const words = (status && voice.describe?.(status)) ?? "Writing tokens";
+progress((index + (done + share) / (whole.count ?? 1)) / all.length, words);
+            if (!voice.isQuick && grid.tokens.length > 0) results.watch(grid);
           });
           answers.push(...report.takes.map((made) => ({ name, report, made })));
         } catch (error) {

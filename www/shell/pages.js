@@ -34,6 +34,7 @@ export const PAGES = {
   // Codas
   "codas": { title: "Codas", tab: "Make a coda", load: () => import("../codas/page.js") },
   "codas/analyse": { title: "Analyse a recording", tab: "Analyse a recording", load: () => import("../codas/analyse.js") },
+  "codas/wham": { title: "The published WhAM", tab: "Published WhAM", load: () => import("../wham/page.js") },
 
   // Evaluate
   "evaluate": { title: "Evaluate a GCD model", tab: "The prover", load: () => import("../evaluate/page.js") },

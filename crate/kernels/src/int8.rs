@@ -6,8 +6,6 @@
 use crate::panels::add_panels;
 use bytemuck::{Pod, Zeroable, cast};
 
-/// Pairs of inputs in one turn of the inner loop.
-const UNROLL: usize = 4;
 /// Registers across a panel.
 const VECTORS: usize = 2;
 /// Rows of input that pass over the weights together, as in [`crate::packed`].
@@ -64,9 +62,9 @@ impl PackedInt8 {
     fn for_set(weight: &Quantised, set: Set) -> Self {
         let (outputs, width) = (weight.scales.len(), VECTORS * set.lanes());
         let inputs = weight.values.len() / outputs;
-        let mut panels = vec![[0; 2]; outputs.next_multiple_of(width) * pairs(inputs)];
+        let mut panels = vec![[0; 2]; outputs.next_multiple_of(width) * inputs.div_ceil(2)];
         let groups = weight.values.chunks(width * inputs);
-        for (panel, rows) in panels.chunks_mut(width * pairs(inputs)).zip(groups) {
+        for (panel, rows) in panels.chunks_mut(width * inputs.div_ceil(2)).zip(groups) {
             for (column, row) in rows.chunks(inputs).enumerate() {
                 let (whole, odd) = row.as_chunks::<2>();
                 let row = whole.iter().copied().chain(odd.iter().map(|&last| [last, 0]));
@@ -100,7 +98,7 @@ impl PackedInt8 {
     }
 
     fn add_block<D: Dot, const ROWS: usize>(&self, simd: D, x: &[f32], sums: &mut [f32]) {
-        let (pairs, width) = (pairs(self.inputs), VECTORS * self.set.lanes());
+        let (pairs, width) = (self.inputs.div_ceil(2), VECTORS * self.set.lanes());
         let (tiles, row_scales) = simd.enter(
             #[inline(always)]
             || round_rows::<ROWS>(x, self.inputs),
@@ -136,17 +134,12 @@ impl PackedInt8 {
     }
 }
 
-/// The pairs in a row of `inputs`, with the zeros that fill the inner loop's last turn.
-fn pairs(inputs: usize) -> usize {
-    inputs.div_ceil(2).next_multiple_of(UNROLL)
-}
-
 /// `x` as [tiles, pairs, ROWS] pairs of 16-bit levels, and each row's scale.
 #[inline(always)]
 fn round_rows<const ROWS: usize>(x: &[f32], inputs: usize) -> (Vec<[i32; ROWS]>, Vec<f32>) {
     // The greatest level at which no sum can overflow.
     let top = (i32::MAX as usize / 128 / inputs).min(i16::MAX as usize) as f32;
-    let (pairs, rows) = (pairs(inputs), x.len() / inputs);
+    let (pairs, rows) = (inputs.div_ceil(2), x.len() / inputs);
     let mut tiles = vec![[0; ROWS]; rows.div_ceil(ROWS) * pairs];
     let (mut levels, mut scales) = (vec![0i32; pairs], Vec::with_capacity(rows));
     for (index, row) in x.chunks(inputs).enumerate() {
@@ -165,13 +158,10 @@ fn tile<D: Dot, const ROWS: usize>(
     panel: &[[D::Register; VECTORS]],
 ) -> [[D::Register; VECTORS]; ROWS] {
     let mut sums = [[D::Register::zeroed(); VECTORS]; ROWS];
-    for (rows, panel) in rows.as_chunks::<UNROLL>().0.iter().zip(panel.as_chunks::<UNROLL>().0) {
-        for pair in 0..UNROLL {
-            for row in 0..ROWS {
-                for vector in 0..VECTORS {
-                    sums[row][vector] =
-                        simd.add_dot(sums[row][vector], rows[pair][row], panel[pair][vector]);
-                }
+    for (pairs, weights) in rows.iter().zip(panel) {
+        for row in 0..ROWS {
+            for vector in 0..VECTORS {
+                sums[row][vector] = simd.add_dot(sums[row][vector], pairs[row], weights[vector]);
             }
         }
     }

@@ -157,6 +157,7 @@ impl Arguments {
 
 /// Makes and saves one coda, and gives its seed.
 fn make(console: &Console, request: &CodaRequest, path: &Path, warns: bool) -> Result<u64> {
+    super::wham::announce_if_long(console, request, path)?;
     let bar = super::wham::bar();
     let report = console.run(coda, request.clone(), move |now| now.status.map_or((), &bar))?;
     let made = &report.takes[0];

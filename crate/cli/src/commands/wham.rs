@@ -4,10 +4,11 @@ use crate::console::{Console, progress_bar};
 use crate::host::file_ref;
 use crate::inputs::{Window, for_each, model_files, recordings};
 use serde_json::json;
+use spyhop_engine::codas::CodaRequest;
 use spyhop_engine::models::wham::{PRESETS, golden};
 use spyhop_engine::wham::{self, Precision, WhamChoice, WhamProgress};
 use spyhop_engine::{FileRef, JobError, Result};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -80,6 +81,17 @@ pub fn bar() -> impl Fn(WhamProgress) {
         bar.set_position((1000.0 * share) as u64);
         bar.set_message(format!("({phase:?})").to_lowercase());
     }
+}
+
+/// Says how long the published WhAM will take over `request`, if that is minutes.
+pub fn announce_if_long(console: &Console, request: &CodaRequest, output: &Path) -> Result<()> {
+    if request.wham.is_some() {
+        let minutes = console.run(wham::estimate, request.clone(), bar())?.seconds / 60.0;
+        if minutes > 1.5 {
+            eprintln!("spyhop: {} will take about {minutes:.0} minutes", output.display());
+        }
+    }
+    Ok(())
 }
 
 #[derive(clap::Subcommand)]

@@ -3,7 +3,7 @@
 use super::excerpt::{self, Clip, Excerpt, LONGEST_S};
 use super::note::{FORMAT, Heard, Note, short_hash};
 use super::{Brief, Prompt, TokenGrid, Unmasking, Voice};
-use crate::wham::{WhamChoice, WhamProgress};
+use crate::wham::{Published, WhamChoice, WhamProgress};
 use crate::{Bytes, Context, FileRef, JobError, Result, Run, within};
 use serde::{Deserialize, Serialize};
 use spyhop_audio::codas::Coda;
@@ -157,6 +157,16 @@ impl CodaRequest {
             return Err(JobError::input(format!("a rhythm may last {LONGEST_S} s at most")));
         }
         Ok((Prompt::Rhythm(intervals_s), None))
+    }
+
+    /// The seconds of the prompt and the steps that the published WhAM would be given.
+    pub(crate) fn extent(&mut self, context: &Context) -> Result<(f64, u32)> {
+        let original = self.recall(context)?;
+        let (prompt, _) = self.prompt(&mut Vec::new(), context)?;
+        let preset = Published::brief(&prompt, self.preset.as_deref())?.settings;
+        let mut settings = original.map_or(preset, |original| original.settings);
+        self.change(&mut settings)?;
+        Ok((Published::sound(&prompt).duration_s(), settings.num_steps))
     }
 
     /// Applies `set`, in which WhAM's app also has the seed.

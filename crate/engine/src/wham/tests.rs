@@ -88,16 +88,15 @@ fn embeddings_come_from_any_layer() {
 
 #[test]
 fn the_estimate_grows_with_the_prompt_and_the_steps() {
-    let seconds = |duration_s, preset: &str| {
-        let (duration_s, preset) = (Some(duration_s), Some(preset.into()));
-        run(estimate, EstimateRequest { wham: choice(), duration_s, preset, num_steps: None })
+    let seconds = |interval_s, preset: &str| {
+        let (file, preset) = (Some(beeps(interval_s)), Some(preset.into()));
+        run(estimate, CodaRequest { file, preset, set: None, ..order(choice(), None) })
             .unwrap()
             .seconds
     };
-    assert!(
-        0.0 < seconds(1.0, "Risso's dolphin") && seconds(1.0, "narwhal") < seconds(1.0, "walrus")
-    );
-    assert!(4.0 * seconds(3.0, "walrus") < seconds(20.0, "walrus"));
+    let usual = seconds(1.0, "Risso's dolphin");
+    assert!(0.0 < seconds(1.0, "narwhal") && seconds(1.0, "narwhal") < usual);
+    assert!(2.0 * usual < seconds(5.0, "rissos-dolphin"));
 }
 
 #[cfg(feature = "train")]

@@ -2,36 +2,19 @@
 
 use super::published::Listener;
 use super::{Published, WhamChoice, WhamProgress};
-use crate::codas::LONGEST_S;
+use crate::codas::CodaRequest;
 use crate::{Context, Result, Run, within};
 use serde::{Deserialize, Serialize};
 use spyhop_models::masked::Tokens;
 use spyhop_models::wham::{Meter, Phase};
 use ts_rs::TS;
 
-/// Asks how long a generation would take.
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-#[ts(optional_fields, rename = "WhamEstimateRequest")]
-pub struct EstimateRequest {
-    /// The model.
-    pub wham: WhamChoice,
-    /// The prompt's length in seconds; by default 2.
-    pub duration_s: Option<f64>,
-    /// The preset, which gives the number of steps.
-    pub preset: Option<String>,
-    /// Another number of steps.
-    pub num_steps: Option<u32>,
-}
-
-/// The time of one generation.
+/// How long a request for codas would take.
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(rename = "WhamEstimate")]
 pub struct Estimate {
-    /// In seconds.
+    /// In seconds, once the model is loaded.
     pub seconds: f64,
-    /// The steps that this is for.
-    pub num_steps: u32,
 }
 
 /// The seconds that `work` takes, and its result.
@@ -45,48 +28,44 @@ async fn timed<T>(
 }
 
 impl Published {
-    /// The seconds that one generation would take. The first call rehearses for a few seconds.
-    pub async fn estimate(
-        &self,
-        duration_s: f64,
-        steps: u32,
-        context: &Context,
-        watch: &dyn Fn(WhamProgress),
-    ) -> Result<f64> {
-        if self.paces.get().is_none() {
-            let (listener, mut paces) = (Listener::new(context, watch), [0.0; 2]);
-            let meter = Meter::new(&listener, u64::MAX);
-            meter.enter(Phase::WarmingUp);
-            // A GPU's first run compiles its shaders, and it needs more work to reach its pace.
-            let (runs, frames) = if self.backend == "gpu" { (2, 48) } else { (1, 16) };
-            for (pace, (phase, frames)) in
-                paces.iter_mut().zip([(Phase::Coarse, 128), (Phase::Decoding, frames)])
-            {
-                for _ in 0..runs {
-                    let (seconds, cost) =
-                        timed(context, self.model.rehearse(phase, frames, &meter)).await?;
-                    *pace = seconds / cost as f64;
-                }
-            }
-            self.paces.get_or_init(|| paces);
+    /// Seconds a multiply-add, for the transformers and for the codec. The first call rehearses.
+    async fn paces(&self, run: &Run<WhamProgress>) -> Result<[f64; 2]> {
+        if let Some(&paces) = self.paces.get() {
+            return Ok(paces);
         }
-        let [transformers, codec] = self.paces.get().copied().unwrap_or_default();
-        let cost = self.model.cost(self.model.codec.shape().frames(duration_s), steps as usize);
-        Ok(transformers * cost.transformers as f64 + codec * cost.codec as f64)
+        let (watch, mut paces) = (|progress| run.send(progress), [0.0; 2]);
+        let listener = Listener::new(run, &watch);
+        let meter = Meter::new(&listener, u64::MAX);
+        meter.enter(Phase::WarmingUp);
+        // A GPU's first run compiles its shaders, and it needs more work to reach its pace.
+        let (runs, frames) = if self.backend == "gpu" { (2, 48) } else { (1, 16) };
+        for (pace, (phase, frames)) in
+            paces.iter_mut().zip([(Phase::Coarse, 128), (Phase::Decoding, frames)])
+        {
+            for _ in 0..runs {
+                let (seconds, cost) =
+                    timed(run, self.model.rehearse(phase, frames, &meter)).await?;
+                *pace = seconds / cost as f64;
+            }
+        }
+        Ok(*self.paces.get_or_init(|| paces))
     }
 }
 
-/// Estimates the time of one generation.
-pub async fn estimate(request: EstimateRequest, run: Run<WhamProgress>) -> Result<Estimate> {
-    let duration_s = within("duration_s", request.duration_s.unwrap_or(2.0), 0.0..=LONGEST_S)?;
-    let usual = Published::preset(request.preset.as_deref())?.settings().num_steps;
-    let num_steps = within("num_steps", request.num_steps.unwrap_or(usual), 1..=128)?;
-    let watch = |progress| run.send(progress);
-    let published = request.wham.load(&run, watch).await?;
-    Ok(Estimate {
-        seconds: published.estimate(duration_s, num_steps, &run, &watch).await?,
-        num_steps,
-    })
+/// Estimates the time that [`coda`](crate::codas::coda) would take over the same request.
+pub async fn estimate(mut request: CodaRequest, run: Run<WhamProgress>) -> Result<Estimate> {
+    let (duration_s, steps) = request.extent(&run)?;
+    let files = request.model.unwrap_or_default();
+    let choice = request.wham.unwrap_or(WhamChoice { files, ..WhamChoice::default() });
+    let published = choice.load(&run, |progress| run.send(progress)).await?;
+    let ([transformers, codec], model) = (published.paces(&run).await?, &published.model);
+    let cost = model.cost(model.codec.shape().frames(duration_s), steps as usize);
+    let count = f64::from(request.count.unwrap_or(1));
+    // Showing a recording takes it through the codec once more.
+    let extra = f64::from(request.show == Some(true) && request.file.is_some());
+    let seconds = count * transformers * cost.transformers as f64
+        + (count + extra) * codec * cost.codec as f64;
+    Ok(Estimate { seconds })
 }
 
 /// Asks for the model's parts to be timed.

@@ -3,7 +3,7 @@
 use super::Published;
 use crate::codas::{Brief, Prompt, Take, Unmasking};
 use crate::{Context, Result};
-use spyhop_audio::{RATE, rhythm};
+use spyhop_audio::{RATE, Sound, rhythm};
 use spyhop_models::masked::Tokens;
 use std::cell::RefCell;
 
@@ -18,6 +18,11 @@ impl Published {
         Ok(Brief { preset: preset.name.into(), settings: preset.settings() })
     }
 
+    /// What the model hears of `prompt`.
+    pub(crate) fn sound(prompt: &Prompt) -> Sound {
+        prompt.sound().unwrap_or_else(|| rhythm::beeps(&BLANK_RHYTHM, RATE))
+    }
+
     pub(crate) async fn answer(
         &self,
         prompt: &Prompt,
@@ -27,10 +32,10 @@ impl Published {
         watch: impl Fn(&Unmasking),
     ) -> Result<Take> {
         let mut settings = brief.settings.clone();
-        let sound = prompt.sound().unwrap_or_else(|| {
+        if *prompt == Prompt::Nothing {
             settings.n_mask_codebooks = 0;
-            rhythm::beeps(&BLANK_RHYTHM, RATE)
-        });
+        }
+        let sound = Self::sound(prompt);
         // There is no grid until the prompt is encoded.
         let blank = Unmasking::new(&Tokens::new(1, Vec::new()));
         let (so_far, has_grid) = (RefCell::new(blank), std::cell::Cell::new(false));
