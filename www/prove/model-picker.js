@@ -7,7 +7,13 @@ import { h } from "../ui/dom.js";
  * The shipped provers' labels, by name.
  * @type {Record<string, string>}
  */
-export const PROVERS = { default: "Default: long division" };
+export const PROVERS = {
+  default: "Default: long division",
+  baseline: "Baseline: no proof, to 100",
+  tl: "TL, to 100",
+  "tl-rlvf": "TL + RLVF, to 100",
+  atl: "ATL3, to 100",
+};
 
 /** A dropped file stays on offer in every page until the tab closes. */
 let ownFile = /** @type {File | undefined} */ (undefined);

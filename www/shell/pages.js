@@ -30,6 +30,8 @@ export const PAGES = {
   "prove/challenge": { title: "Be the prover", tab: "Be the prover", load: () => import("../prove/challenge.js") },
   "prove/map": { title: "Where it fails", tab: "Where it fails", load: () => import("../prove/map.js") },
   "prove/batch": { title: "Tables", tab: "Tables", load: () => import("../prove/batch.js") },
+  "prove/shelf": { title: "The shelf", tab: "The shelf", load: () => import("../shelf/page.js") },
+  "prove/train": { title: "Train a prover", tab: "Train", load: () => import("../shelf/train.js") },
 
   // Codas
   "codas": { title: "Codas", tab: "Make a coda", load: () => import("../codas/page.js") },

@@ -5,6 +5,7 @@ use crate::{Result, Run};
 use serde::{Deserialize, Serialize};
 use spyhop_models::file::ModelFile;
 use spyhop_models::paper::{KIND, PaperConfig, Tally};
+use spyhop_models::rows::{self, RowConfig};
 use ts_rs::TS;
 
 /// A model's size and history.
@@ -35,7 +36,7 @@ pub struct Phase {
     pub steps: u32,
     /// Transcripts or attempts a step.
     pub batch: u32,
-    /// Its compute: tokens passed forward, where a pass with gradients counts as three.
+    /// Its compute, or 0 if unrecorded: tokens passed forward, counted thrice with gradients.
     pub passes: u64,
     /// Time spent in steps.
     pub seconds: f64,
@@ -75,7 +76,28 @@ impl From<Tally> for Shares {
 
 /// The phases that a model's header lists.
 pub(super) fn phases(model: &ModelFile) -> Vec<Phase> {
-    Vec::deserialize(&model.header.training["phases"]).unwrap_or_default()
+    let listed = Vec::deserialize(&model.header.training["phases"]);
+    listed.unwrap_or_else(|_| row_phase(model).into_iter().collect())
+}
+
+/// The one phase of a row transformer, whose header holds only its recipe.
+fn row_phase(model: &ModelFile) -> Option<Phase> {
+    let RowConfig { layers, heads, width, max_input } = model.config(rows::KIND).ok()?;
+    let (training, recipe) = (&model.header.training, &model.header.training["recipe"]);
+    let [seed, steps, batch, shards] = ["seed", "steps", "batch", "shards"].map(|key| &recipe[key]);
+    Some(Phase {
+        method: "ATL".into(),
+        command: format!(
+            "spyhop train rows --max {max_input} --layers {layers} --heads {heads} --width {width} \
+             --steps {steps} --batch {batch} --shards {shards} --rate {} --seed {seed}",
+            recipe["optimiser"]["rate"]
+        ),
+        seed: seed.as_u64()?,
+        step: u32::deserialize(&training["step"]).ok()?,
+        steps: u32::deserialize(steps).ok()?,
+        batch: u32::deserialize(batch).ok()?,
+        ..Phase::default()
+    })
 }
 
 impl Card {

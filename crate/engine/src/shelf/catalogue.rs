@@ -8,28 +8,29 @@ use sha2::{Digest, Sha256};
 use spyhop_models::file::ModelFile;
 use spyhop_models::paper::{Score, Trial};
 use spyhop_proofs::euclid::Yardstick;
+use spyhop_proofs::inputs::Inputs;
 use ts_rs::TS;
 
 /// The version of `shelf.json`.
 const FORMAT: u32 = 1;
 
 /// How every recorded score was drawn. No training or tuning used this seed.
-const RECORDED: Trial = Trial { inputs: 5000, held_out: false, sampled: false, seed: 2027 };
+const RECORDED: Trial = Trial { inputs: 2000, held_out: false, sampled: false, seed: 2027 };
+
+/// The largest input of the shelf's models in the paper's formats.
+const SHELF_MAX: u64 = 100;
 
 /// A model's name, its title, the largest input that it is scored on, and the correctness and
 /// Verifiability of its counterpart in the thesis's Table 2.2.
 type Listing = (&'static str, &'static str, Option<u64>, Option<(f64, Option<f64>)>);
 
-const MODELS: [Listing; 10] = [
-    ("baseline", "Baseline", Some(10_000), Some((0.998, None))),
-    ("tl", "TL", Some(10_000), Some((0.988, Some(0.603)))),
-    ("tl-rlvf", "TL + RLVF", Some(10_000), Some((0.989, Some(0.783)))),
-    ("tl-longer", "TL + more TL", Some(10_000), None),
-    ("atl", "ATL7", Some(10_000), Some((0.986, Some(0.96)))),
-    (DEFAULT_MODEL, "Default: long division", Some(10_000), None),
-    ("small-tl", "TL", Some(100), None),
-    ("small-tl-rlvf", "TL + RLVF", Some(100), None),
-    ("small-tl-longer", "TL + more TL", Some(100), None),
+const MODELS: [Listing; 7] = [
+    ("baseline", "Baseline", Some(SHELF_MAX), Some((0.998, None))),
+    ("tl", "TL", Some(SHELF_MAX), Some((0.988, Some(0.603)))),
+    ("tl-rlvf", "TL + RLVF", Some(SHELF_MAX), Some((0.989, Some(0.783)))),
+    ("tl-longer", "TL + more TL", Some(SHELF_MAX), None),
+    ("atl", "ATL", Some(SHELF_MAX), Some((0.986, Some(0.96)))),
+    (DEFAULT_MODEL, "Default: long division", Some(SHELF_MAX), None),
     ("sumcheck", "Sum-check", None, None),
 ];
 
@@ -61,7 +62,7 @@ pub struct Row {
     pub prover: Listed,
     /// The largest input; none for sum-check.
     pub max: Option<u64>,
-    /// Its counterpart's correctness and Verifiability in the paper: sampled, on held-out pairs.
+    /// Its counterpart's correctness and Verifiability in the paper, on pairs up to 10,000.
     pub paper: Option<(f64, Option<f64>)>,
     /// Its scores on fresh and on held-out inputs, sampled and greedy.
     pub scores: Vec<(Trial, Score)>,
@@ -119,8 +120,9 @@ pub(super) async fn unscored_rows(context: &Context) -> Result<Vec<Row>> {
         rows.push(Row { title: title.into(), prover, max, paper, scores: Vec::new() });
     }
     let depths = [1, 3, 5, 7].map(|steps| Yardstick::Depth { steps });
-    let on_papers_range = Yardstick::TRIVIAL.into_iter().chain(depths).map(|y| (y, 10_000));
-    for (yardstick, max) in on_papers_range.chain(Yardstick::TRIVIAL.map(|y| (y, 100))) {
+    let yardsticks = [&Yardstick::TRIVIAL[..], &depths].concat();
+    let on_range = |max| yardsticks.iter().map(move |&yardstick| (yardstick, max));
+    for (yardstick, max) in on_range(SHELF_MAX).chain(on_range(Inputs::PAPER.max)) {
         let (title, prover) = (yardstick.to_string(), Listed::Yardstick { yardstick });
         rows.push(Row { title, prover, max: Some(max), paper: None, scores: Vec::new() });
     }

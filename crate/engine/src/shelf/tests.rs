@@ -144,3 +144,71 @@ mod training {
         assert!(ablation(Varied::Bases(vec![7, 1])).is_err());
     }
 }
+
+mod shipped {
+    use super::*;
+    use spyhop_proofs::euclid::Yardstick;
+
+    const FRESH: Trial = Trial { inputs: 2000, held_out: false, sampled: true, seed: 77 };
+
+    fn named(name: &str) -> ModelChoice {
+        ModelChoice::Name(name.into())
+    }
+
+    fn card_of(name: &str) -> Card {
+        run(card, CardRequest { model: named(name) }).unwrap()
+    }
+
+    #[test]
+    fn the_record_is_of_the_shipped_weights() {
+        let recorded = run(shelf, ShelfRequest::default()).unwrap().rows;
+        let list = async |(), run: crate::Run<()>| catalogue::unscored_rows(&run).await;
+        let unscored = recorded.iter().map(|row| Row { scores: Vec::new(), ..row.clone() });
+        assert!(
+            unscored.eq(run(list, ()).unwrap()),
+            "run: spyhop shelf --update crate/models/weights/shelf.json"
+        );
+        for row in recorded {
+            let (trial, recorded) = row.scores[0];
+            let request = row.request(Trial { inputs: 100, seed: 5, ..trial });
+            let again = run(measure, request).unwrap().verifiability;
+            assert!((again.rate - recorded.verifiability.rate).abs() < 0.2, "{}", row.title);
+        }
+    }
+
+    #[test]
+    fn rlvf_gains_ten_points_and_passes_the_provers_that_are_not_told_the_answer() {
+        let [before, after] = ["tl", "tl-rlvf"].map(|name| score(named(name), FRESH).verifiability);
+        assert!(after.rate > before.rate + 0.1, "{before:?} then {after:?}");
+        for yardstick in
+            [Yardstick::Constant, Yardstick::AlwaysOne { size: 10 }, Yardstick::Divisor]
+        {
+            let request = MeasureRequest {
+                subject: Subject::Yardstick(yardstick),
+                max: Some(100),
+                trial: FRESH,
+            };
+            assert!(after.rate > run(measure, request).unwrap().verifiability.rate, "{yardstick}");
+        }
+        let [rlvf, control] = ["tl-rlvf", "tl-longer"].map(|name| card_of(name).phases);
+        assert_eq!((&rlvf[0], rlvf[1].method.as_str()), (&control[0], "RLVF"));
+        assert!((control[1].passes as f64 / rlvf[1].passes as f64 - 1.0).abs() < 0.1);
+    }
+
+    #[test]
+    fn sumcheck_is_mastered_on_unseen_polynomials_from_a_start_at_chance() {
+        let unseen = Trial { inputs: 500, held_out: true, sampled: false, ..FRESH };
+        assert!(score(named("sumcheck"), unseen).verifiability.rate >= 0.9);
+        let Card { phases, soundness_error, .. } = card_of("sumcheck");
+        assert!(phases[0].curve[0].step == 0 && phases[0].curve[0].sampled.verifiability < 0.01);
+        for point in &phases[0].curve {
+            assert!(point.sampled.correctness >= point.sampled.verifiability - soundness_error);
+        }
+    }
+
+    #[test]
+    fn baseline_answers_and_proves_nothing() {
+        let score = score(named("baseline"), Trial { inputs: 200, ..FRESH });
+        assert!(score.correctness.rate > 0.7 && score.verifiability.successes == 0);
+    }
+}

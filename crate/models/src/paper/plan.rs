@@ -56,9 +56,9 @@ impl Preset {
         };
         let (steps, batch, rate) = match (self, is_rlvf) {
             (Self::Small, false) => (600, 64, 0.02),
-            (Self::Small, true) => (600, 256, 0.004),
+            (Self::Small, true) => (600, 1024, 0.008),
             (Self::Shelf, false) => (4000, 1024, 0.02),
-            (Self::Shelf, true) => (1000, 2048, 0.002),
+            (Self::Shelf, true) => (600, 8192, 0.002),
             (Self::Paper, false) => (100_000, 1024, 7e-4),
             // The paper gives no rate for RLVF. This is where its Transcript Learning ends.
             (Self::Paper, true) => (4_000_000, 2048, 7e-5),
@@ -69,12 +69,16 @@ impl Preset {
         } else {
             let weight_decay = if is_rlvf { 0.0 } else { 0.02 };
             let optimiser = Optimiser::Muon { rate, adam_rate: rate / 2.0, weight_decay };
-            (optimiser, 20, Decay::Linear { share: 0.6 }, 1.0, 8)
+            (optimiser, 20, Decay::Linear { share: 0.6 }, 1.0, 16)
         };
         Plan {
             task: Task::Gcd(GcdSystem::up_to(max_input)),
             size: GptSize { layers, heads, width },
-            method: if is_rlvf { Method::Rlvf { attempts, balanced: false } } else { Method::Tl },
+            method: if is_rlvf {
+                Method::Rlvf { attempts, balanced: self == Self::Small }
+            } else {
+                Method::Tl
+            },
             recipe: Recipe { seed: 1, steps, batch, shards: 1, optimiser, warm_up, decay, clip },
         }
     }

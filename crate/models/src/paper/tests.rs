@@ -183,7 +183,7 @@ mod learning {
     #[test]
     fn transcripts_teach_proofs_and_the_verifier_alone_improves_them() {
         let taught = train(&tiny(false, 100, 32), None);
-        let reinforced = train(&tiny(true, 100, 128), Some(&taught));
+        let reinforced = train(&tiny(true, 100, 512), Some(&taught));
         let (before, after) = (verifiability(&taught), verifiability(&reinforced));
         assert!(before > 0.1 && after > before + 0.1, "{before} then {after}");
     }
