@@ -4,16 +4,19 @@
 #   ./build.sh              the site in target/site, the package in pkg, and target/release/spyhop
 #   ./build.sh serve        builds what the site lacks and serves it; takes --port and --host
 #   ./build.sh test         every linter and every test
+#   ./build.sh bench        times Spyhop against ONNX Runtime Web, into target/bench.json
 #   ./build.sh dist         the site as target/spyhop-site.zip, for any static host
 #   ./build.sh lint         the linters alone
 #   ./build.sh module NAME  one wasm module of pkg/modules.js, then the site
 #
 # SPYHOP_CLIPS=FOLDER takes the example recordings from there, and not from huggingface.co.
-# SPYHOP_QUICK=1 leaves out link-time optimisation and wasm-opt, for larger modules sooner.
+# SPYHOP_QUICK=1 leaves out link-time optimisation and wasm-opt, for a larger prove module sooner.
 set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=scripts/tools.sh
 source scripts/tools.sh
+# shellcheck source=scripts/bench.sh
+source scripts/bench.sh
 
 TARGET=${CARGO_TARGET_DIR:-target}
 
@@ -22,9 +25,9 @@ from_modules() { node --input-type=module -e "import { MODULES } from './pkg/mod
 build_module() {
   local name=$1 features flags=() out=$TARGET/modules/$1
   features=$(from_modules "MODULES['$name'].features.join()")
-  # The GPU module is mostly shader generators, which take many minutes to optimise and run once.
+  # Shrinking a module takes minutes, and only the first download has a budget.
   local optimise=yes
-  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" = gpu ]; then optimise=no; else flags=(-Clto=fat); fi
+  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" != prove ]; then optimise=no; else flags=(-Clto=fat); fi
   say "Building the $name module"
   cargo rustc --locked --release --target $WASM_TARGET -p spyhop-web --lib --crate-type cdylib --features "$features" -- ${flags[@]+"${flags[@]}"}
   local built=$TARGET/$WASM_TARGET/release/spyhop_web.wasm
@@ -63,11 +66,24 @@ build_all() {
   cp LICENSE pkg/dist/
 }
 
+# The Rust tests that run in Chromium. clippy's own driver compiles them, which lints the code for
+# wasm and WebGPU against the dependencies already built; `cargo clippy` would go through those again.
+browser_tests() {
+  local crate quick=()
+  for crate in proofs audio models engine web; do quick+=(--config "profile.release.package.spyhop-$crate.opt-level=0"); done
+  node scripts/webdriver.js >"$TARGET/webdriver.json"
+  RUSTC_WORKSPACE_WRAPPER=$(command -v clippy-driver) CLIPPY_ARGS=-Dwarnings \
+    WASM_BINDGEN_TEST_WEBDRIVER_JSON=$(cd "$TARGET" && pwd)/webdriver.json \
+    WASM_BINDGEN_TEST_TIMEOUT=1200 WASM_BINDGEN_TEST_NO_ORIGIN_ISOLATION=1 \
+    cargo test --locked --release "${quick[@]}" --target $WASM_TARGET -p spyhop-web --test browser \
+    --features "$(from_modules "MODULES.gpu.features.join()")" "$@"
+}
+
 lint() {
   say "Linting"
   cargo fmt --all --check
   cargo clippy --locked --release --workspace --all-targets -- -D warnings
-  cargo clippy --locked --release --target $WASM_TARGET -p spyhop-web --all-targets --all-features -- -D warnings
+  browser_tests --no-run
   prettier --check --log-level warn .
   eslint --max-warnings 0 .
   tsc -p tsconfig.json
@@ -80,10 +96,7 @@ test_all() {
   say "Testing the package and the pages"
   node --test --test-concurrency=2 --test-reporter=spec tests/package/*.test.js tests/browser/*.test.js
   say "Testing WebGPU against the CPU"
-  node scripts/webdriver.js >"$TARGET/webdriver.json"
-  WASM_BINDGEN_TEST_WEBDRIVER_JSON=$(cd "$TARGET" && pwd)/webdriver.json \
-    WASM_BINDGEN_TEST_TIMEOUT=900 WASM_BINDGEN_TEST_NO_ORIGIN_ISOLATION=1 \
-    cargo test --locked --release --target $WASM_TARGET -p spyhop-web --test browser --features "$(from_modules "MODULES.gpu.features.join()")"
+  browser_tests
 }
 
 command=${1:-build}
@@ -91,6 +104,7 @@ shift || true
 case $command in
   build) build_all ;;
   serve) node scripts/clips.js; build_site; exec node scripts/serve.js "$@" ;;
+  bench) need_chromium; build_all; prepare_benchmark; node tests/bench/run.js "$@" ;;
   dist) node scripts/clips.js; build_site; node scripts/zip.js ;;
   module) build_site "$@" ;;
   lint) build_all; lint ;;

@@ -17,7 +17,6 @@ export const CREDITS = {
   "Data": [
     ["Sperm whale codas (DSWP)", "Dominica Sperm Whale Project; Paradise, Muralikrishnan, Chen, Flores García, Pardo, Diamant, Gruber, Gero and Goldwasser, NeurIPS 2025", "CC BY 4.0", "https://huggingface.co/datasets/orrp/DSWP"],
     ["Coda timings and types", "Sharma, Gero, Payne, Gruber, Rus, Torralba and Andreas, Nature Communications 15:3617 (2024); Dominica Sperm Whale Project", "CC BY 4.0", "https://doi.org/10.5281/zenodo.10817697"],
-    ["Ocean background sound", "SanctSound (NOAA and U.S. Navy)", "MIT, copyright 2019 marinebon"],
   ],
   "Software": [
     ["Spyhop", "Its contributors", "MIT"],

@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# Gets the benchmark's peer and exports its models, into target/bench. build.sh sources this.
+
+prepare_benchmark() {
+  local folder=target/bench python=$CACHE/bench-python/bin/python3 style
+  has python3 || fail "the benchmark needs Python 3, to export the models for its peer"
+  mkdir -p $folder
+  if ! "$python" -c 'import onnx, safetensors' 2>/dev/null; then
+    python3 -m venv "$CACHE/bench-python"
+    "$python" -m pip install --quiet onnx safetensors
+  fi
+  [ -d $folder/node_modules/onnxruntime-web ] || npm install --prefix $folder --no-audit --no-fund onnxruntime-web@1.31
+  # The paper's size and format. Weights that have taken one step cost as much to run as trained ones.
+  [ -f $folder/paper.safetensors ] ||
+    target/release/spyhop train paper --format ATL7 --size 8x8x256 --steps 1 --batch 1 --probes 0 -o $folder/paper.safetensors
+  for style in fused plain; do
+    "$python" tests/bench/export.py crate/models/weights/gcd-default.safetensors $folder/rows-$style.onnx $style
+    "$python" tests/bench/export.py $folder/paper.safetensors $folder/paper-$style.onnx $style
+  done
+}
