@@ -36,6 +36,7 @@ export const GPU_JOBS = [
   "prove.score",
   "prove.map",
   "codas.coda",
+  "codas.passes",
   "prove.evaluate",
   "codas.evaluate",
   "wham",

@@ -2,7 +2,7 @@
 # Gets the benchmark's peer and exports its models, into target/bench. build.sh sources this.
 
 prepare_benchmark() {
-  local folder=target/bench python=$CACHE/bench-python/bin/python3 style
+  local folder=target/bench python=$CACHE/bench-python/bin/python3
   has python3 || fail "the benchmark needs Python 3, to export the models for its peer"
   mkdir -p $folder
   if ! "$python" -c 'import onnx, safetensors' 2>/dev/null; then
@@ -13,8 +13,10 @@ prepare_benchmark() {
   # The paper's size and format. Weights that have taken one step cost as much to run as trained ones.
   [ -f $folder/paper.safetensors ] ||
     target/release/spyhop train paper --format ATL7 --size 8x8x256 --steps 1 --batch 1 --probes 0 -o $folder/paper.safetensors
-  for style in fused plain; do
-    "$python" tests/bench/export.py crate/models/weights/gcd-default.safetensors $folder/rows-$style.onnx $style
-    "$python" tests/bench/export.py $folder/paper.safetensors $folder/paper-$style.onnx $style
-  done
+  [ -f $folder/wham/c2f.pth ] || "$python" tests/wham/checkpoints.py $folder/wham
+  export PYTHONDONTWRITEBYTECODE=1
+  [ -f $folder/coarse-block_int8.onnx ] || "$python" tests/bench/voices.py $folder/wham $folder
+  "$python" tests/bench/voices.py crate/models/weights/wham-mini.safetensors $folder
+  "$python" tests/bench/provers.py crate/models/weights/gcd-default.safetensors $folder/rows
+  "$python" tests/bench/provers.py $folder/paper.safetensors $folder/paper
 }

@@ -1,84 +1,124 @@
-// The cases that run inside one page. Each gives our side, and every form of the peer's worth trying.
+// The cases that run inside one page. Each gives our side, every form of the peer's worth trying,
+// and what the peer must write: exactly, or within `tolerance` as a relative RMS error.
 
-import { loadPeer, paperFormat, rowFormat } from "./peer.js";
-import { prove, run } from "./pkg/index.js";
+import { floats, prove, run } from "../../pkg/index.js";
+import { WORKLOADS, pairs, time } from "../../www/speed/workloads.js";
+import { FOLDER, loadNetwork, loadProver, paperFormat, rowFormat } from "./peer.js";
 
 const STYLES = ["fused", "plain"];
 
-/** The same pairs in every run, from the paper's distribution. */
-function pairs(count) {
-  let state = 20270102;
-  const draw = () => Math.round(10 ** ((4 * (state = (state * 48271) % 2147483647)) / 2147483647));
-  return Array.from({ length: count }, () => [draw(), draw()]);
-}
-
 const promptOf = (proof) => proof.tokens.slice(0, proof.prompt_length);
 
-async function oneProof(name, [a, b], model, formatOf) {
-  const ours = async () => (await prove(a, b, { model })).tokens;
-  const proof = await prove(a, b, { model });
-  const peers = {};
-  for (const style of STYLES) {
-    const complete = await loadPeer(`${name}-${style}.onnx`);
-    peers[style] = async () => (await complete([promptOf(proof)], formatOf(proof)))[0];
-  }
-  return { ours, peers, expected: proof.tokens };
+function ourSide({ job, request, backend, rounds }) {
+  return { ours: () => run(job, request, { backend }), rounds, peers: {} };
 }
 
-async function manyProofs(count) {
-  const proofs = [];
-  for (const [a, b] of pairs(count)) proofs.push(await prove(a, b));
-  proofs.sort((x, y) => x.prompt_length - y.prompt_length || Math.min(x.a, x.b) - Math.min(y.a, y.b));
-  const file = new Blob(pairs(count).map((pair) => `${pair}\n`));
-  const peers = {};
+async function oneProof(name, workload, formatOf) {
+  const side = ourSide(workload);
+  const proof = await side.ours();
   for (const style of STYLES) {
-    const complete = await loadPeer(`rows-${style}.onnx`);
+    const complete = await loadProver(`${name}-${style}`);
+    side.peers[style] = async () => (await complete([promptOf(proof)], formatOf(proof)))[0];
+  }
+  return { ...side, expected: proof.tokens };
+}
+
+async function manyProofs() {
+  const [side, proofs] = [ourSide(WORKLOADS["prove-batch"]), []];
+  for (const [a, b] of pairs(1000)) proofs.push(await prove(a, b));
+  proofs.sort((x, y) => x.prompt_length - y.prompt_length || Math.min(x.a, x.b) - Math.min(y.a, y.b));
+  for (const style of STYLES) {
+    const complete = await loadProver(`rows-${style}`);
     for (const size of [32, 128]) {
-      peers[`${style}, batches of ${size}`] = async () => {
+      side.peers[`${style}, batches of ${size}`] = async () => {
         const written = [];
         for (const [length, alike] of Map.groupBy(proofs, (proof) => proof.prompt_length)) {
           for (let start = 0; start < alike.length; start += size) {
             written.push(...(await complete(alike.slice(start, start + size).map(promptOf), rowFormat(length))));
           }
         }
-        return written;
+        return written.flat();
       };
     }
   }
-  return { ours: () => run("prove.batch", { file }), peers, expected: proofs.map((proof) => proof.tokens) };
+  return { ...side, expected: proofs.flatMap((proof) => proof.tokens) };
+}
+
+async function miniPasses(workload) {
+  const side = ourSide(workload);
+  const passes = await side.ours();
+  for (const style of STYLES) {
+    const steps = [];
+    for (const [index, name] of ["rhythm", "sound"].entries()) {
+      const pass = await loadNetwork(`${name}-${style}`, floats(passes[index].input), workload.backend);
+      steps.push(...Array(workload.request[name] ?? 0).fill(pass));
+    }
+    side.peers[style] = async () => {
+      let logits;
+      for (const step of steps) logits = await step();
+      return logits;
+    };
+  }
+  return { ...side, expected: floats(passes[1].output), tolerance: 1e-4 };
+}
+
+async function whamPart(only, forms, tolerance) {
+  const wham = { files: [...document.querySelector("input").files], precision: "compact" };
+  const side = ourSide({ job: "wham.time", request: { wham, only, runs: 1 }, backend: "cpu", rounds: 5 });
+  const input = new Float32Array(await (await fetch(`${FOLDER}/${only}.bin`)).arrayBuffer());
+  for (const form of forms) side.peers[form] = await loadNetwork(form, input);
+  return { ...side, expected: floats((await side.ours())[0].output), tolerance };
 }
 
 const CASES = {
-  "prove-one": { rounds: 31, prepare: () => oneProof("rows", [7854, 4746], undefined, (proof) => rowFormat(proof.prompt_length)) },
-  "prove-batch": { rounds: 3, prepare: () => manyProofs(1000) },
-  "prove-paper": {
-    rounds: 9,
-    prepare: async () => oneProof("paper", [7854, 4746], await (await fetch("paper.safetensors")).blob(), (proof) => paperFormat(proof.tokens.length)),
+  "prove-one": () => oneProof("rows", WORKLOADS["prove-one"], (proof) => rowFormat(proof.prompt_length)),
+  "prove-batch": manyProofs,
+  async "prove-paper"() {
+    const { request, ...workload } = WORKLOADS["prove-one"];
+    const model = await (await fetch(`${FOLDER}/paper.safetensors`)).blob();
+    return oneProof("paper", { ...workload, request: { ...request, model }, rounds: 9 }, (proof) => paperFormat(proof.tokens.length));
   },
+  "mini-coda": () => miniPasses(WORKLOADS["mini-coda"]),
+  // Each side rounds its activations in its own way.
+  "wham-coarse": () => whamPart("coarse", ["coarse-dynamic_int8", "coarse-block_int8"], 0.1),
+  "wham-decode": () => whamPart("decode", ["decode"], 1e-3),
+  "webgpu-pass": () => miniPasses(WORKLOADS["webgpu-pass"]),
 };
 
-async function time(work) {
-  const start = performance.now();
-  const result = await work();
-  return { result, ms: performance.now() - start };
+function relativeError(found, expected) {
+  const norm = (values) => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+  return found.length === expected.length ? norm(expected.map((value, at) => value - found[at])) / norm(expected) : Infinity;
 }
 
-/** Checks that each form of the peer writes our tokens, then times the fastest and ours in turn. */
+/** The dispatches and readbacks of one run on WebGPU, as run.js counts them. */
+async function gpuCalls(side, work) {
+  const channel = new BroadcastChannel(side);
+  const counts = () =>
+    new Promise((resolve) => {
+      channel.onmessage = ({ data }) => resolve(data);
+      channel.postMessage(null);
+    });
+  const before = await counts();
+  await work();
+  const after = await counts();
+  return { [`${side}_dispatches`]: after.dispatches - before.dispatches, [`${side}_readbacks`]: after.readbacks - before.readbacks };
+}
+
+/** Checks that each form of the peer agrees with us, then times the fastest and ours in turn. */
 export async function measure(name) {
-  const { ours, peers, expected } = await CASES[name].prepare();
+  const { ours, peers, rounds, expected, tolerance = 0 } = await CASES[name]();
   const trials = [];
   for (const [form, peer] of Object.entries(peers)) {
-    for (let trial = 0; trial < Math.ceil(CASES[name].rounds / 3); trial++) {
-      const { result, ms } = await time(peer);
-      if (JSON.stringify(result) !== JSON.stringify(expected)) throw new Error(`${name}: the peer (${form}) wrote other tokens`);
-      trials.push({ form, ms });
-    }
+    const error = relativeError(await peer(), expected);
+    if (!(error <= tolerance)) throw new Error(`${name}: the peer (${form}) differs by ${error}`);
+    for (let trial = 0; trial < rounds / 3; trial++) trials.push({ form, error, ms: await time(peer) });
   }
-  const { form } = trials.sort((a, b) => a.ms - b.ms)[0];
-  const times = { form, ours: [], peer: [] };
-  for (let round = 0; round < CASES[name].rounds; round++) {
-    times.ours.push((await time(ours)).ms);
-    times.peer.push((await time(peers[form])).ms);
+  const { form, error } = trials.sort((a, b) => a.ms - b.ms)[0];
+  const times = { form, error, ours: [], peer: [] };
+  for (let round = 0; round < rounds; round++) {
+    times.ours.push(await time(ours));
+    times.peer.push(await time(peers[form]));
   }
-  return times;
+  if (WORKLOADS[name]?.backend !== "gpu") return times;
+  return { ...times, ...(await gpuCalls("ours", ours)), ...(await gpuCalls("peer", peers[form])) };
 }

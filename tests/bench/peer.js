@@ -1,8 +1,23 @@
-// Greedy decoding on ONNX Runtime Web, on one thread, with the graphs of export.py.
+// ONNX Runtime Web on one thread, with the graphs of provers.py and voices.py.
 
-import * as ort from "./ort/ort.wasm.min.mjs";
+import * as ort from "../../target/bench/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs";
 
-ort.env.wasm.numThreads = 1;
+export const FOLDER = "/target/bench";
+
+function open(runtime, name, provider = "wasm") {
+  runtime.env.wasm.numThreads = 1;
+  const options = { graphOptimizationLevel: "all", executionProviders: [provider] };
+  return runtime.InferenceSession.create(`${FOLDER}/${name}.onnx`, options);
+}
+
+/** A function that runs a graph of voices.py on `input`, and reads its output back. */
+export async function loadNetwork(name, input, backend = "cpu") {
+  const onGpu = () => import(`${FOLDER}/node_modules/onnxruntime-web/dist/ort.webgpu.min.mjs`);
+  const runtime = backend === "gpu" ? await onGpu() : ort;
+  const session = await open(runtime, name, backend === "gpu" ? "webgpu" : "wasm");
+  const { shape } = session.inputMetadata[0];
+  return async () => (await session.run({ input: new runtime.Tensor("float32", input, shape) })).output.data;
+}
 
 const integers = (values, shape) => new ort.Tensor("int32", Int32Array.from(values), shape);
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
@@ -31,8 +46,8 @@ export function paperFormat(length) {
   };
 }
 
-export async function loadPeer(url) {
-  const session = await ort.InferenceSession.create(url, { graphOptimizationLevel: "all" });
+export async function loadProver(name) {
+  const session = await open(ort, name);
   const caches = session.inputMetadata.filter(({ name }) => name.startsWith("past_"));
   const [, heads, , headWidth] = caches[0].shape;
 

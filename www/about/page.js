@@ -36,6 +36,7 @@ export async function mount({ root, signal }) {
           {},
           "Automatic runs the small models on the CPU, where they are faster, and the published WhAM on a real GPU if there is one. The menu at the top overrides that.",
         ),
+        h("p", {}, h("a", { href: "#/speed" }, "Time the models on this device")),
         h("p", {}, "Your numbers, files and recordings never leave this device."),
       ),
     ),

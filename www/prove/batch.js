@@ -21,6 +21,7 @@ let typed = EXAMPLES.pairs;
 
 /** @param {import("../shell/pages.js").Visit} visit */
 export function mount({ root, params, remember, signal }) {
+  /** @type {HTMLTextAreaElement} */
   const text = h(
     "textarea",
     { rows: 7, spellcheck: "false", oninput: () => (typed = text.value) },

@@ -24,6 +24,7 @@ export const ROOMS = { prove: "Prove", codas: "Codas", evaluate: "Evaluate", lab
 export const PAGES = {
   "": { title: "Run a model, then check it", load: () => import("../home/page.js") },
   "about": { title: "About", load: () => import("../about/page.js") },
+  "speed": { title: "How fast is it here?", load: () => import("../speed/page.js") },
 
   // Prove
   "prove": { title: "Prove", tab: "A proof", load: () => import("../prove/page.js") },

@@ -187,18 +187,21 @@ fn check(console: &Console, files: [FileRef; 7]) -> Result<ExitCode> {
 fn time(console: &Console, wham: WhamChoice, runs: u32) -> Result<()> {
     let loaded =
         console.run(wham::load, wham::LoadRequest { wham: wham.clone(), store: None }, bar())?;
-    let seconds = console.run(wham::time, wham::TimeRequest { wham, runs: Some(runs) }, drop)?;
+    let request = wham::TimeRequest { wham, runs: Some(runs), only: None };
+    let timings = console.run(wham::time, request, drop)?;
     let (backend, precision, bytes) = (&loaded.backend, loaded.precision, loaded.bytes);
-    let line = json!({ "backend": backend, "precision": precision, "bytes": bytes, "load": loaded.seconds, "seconds": seconds });
+    let line = json!({ "backend": backend, "precision": precision, "bytes": bytes, "load": loaded.seconds, "parts": timings });
     console.print(&line, || {
-        let parts = [
-            ("coarse pass, 2 s", &seconds.coarse),
-            ("c2f pass, 3 s", &seconds.fine),
-            ("decoding 0.5 s", &seconds.decode),
-            ("encoding 0.5 s", &seconds.encode),
-        ];
-        let parts: String =
-            parts.iter().map(|(part, runs)| format!("\n{part:17} {runs:.3?} s")).collect();
+        let line = |wham::Timing { part, seconds, .. }: &wham::Timing| {
+            let work = match part {
+                wham::Part::Coarse => "coarse pass, 2 s",
+                wham::Part::Fine => "c2f pass, 3 s",
+                wham::Part::Decode => "decoding 0.5 s",
+                wham::Part::Encode => "encoding 0.5 s",
+            };
+            format!("\n{work:17} {seconds:.3?} s")
+        };
+        let parts: String = timings.iter().map(line).collect();
         format!(
             "{} MB loaded on the {backend} in {:.1} s{parts}",
             bytes / 1_000_000,

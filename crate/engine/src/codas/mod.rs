@@ -9,6 +9,7 @@ mod note;
 mod synthesis;
 #[cfg(test)]
 mod tests;
+mod timing;
 #[cfg(feature = "train")]
 mod training;
 mod unmasking;
@@ -35,4 +36,5 @@ pub(crate) fn list(jobs: &mut impl crate::Jobs) {
     jobs.add("codas.clicks", clicks);
     jobs.add("codas.view", view);
     jobs.add("codas.rhythms", rhythms);
+    jobs.add("codas.passes", timing::passes);
 }

@@ -17,7 +17,7 @@ pub use jobs::{
 };
 pub use published::{Published, WhamProgress};
 pub use spyhop_models::wham::{Layer, Precision};
-pub use timing::{Estimate, TimeRequest, Timings, estimate, time};
+pub use timing::{Estimate, Part, TimeRequest, Timing, estimate, time};
 
 pub(crate) fn list(jobs: &mut impl crate::Jobs) {
     jobs.add("wham.load", load);

@@ -3,7 +3,7 @@
 use super::published::Listener;
 use super::{Published, WhamChoice, WhamProgress};
 use crate::codas::CodaRequest;
-use crate::{Context, Result, Run, within};
+use crate::{Bytes, Context, Result, Run, within};
 use serde::{Deserialize, Serialize};
 use spyhop_models::masked::Tokens;
 use spyhop_models::wham::{Meter, Phase};
@@ -68,6 +68,21 @@ pub async fn estimate(mut request: CodaRequest, run: Run<WhamProgress>) -> Resul
     Ok(Estimate { seconds })
 }
 
+/// A piece of the model's work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(rename = "WhamPart")]
+pub enum Part {
+    /// One pass of the coarse network over 2 s of audio.
+    Coarse,
+    /// One pass of the coarse-to-fine network over its chunk of 3 s.
+    Fine,
+    /// Decoding 0.5 s.
+    Decode,
+    /// Encoding 0.5 s.
+    Encode,
+}
+
 /// Asks for the model's parts to be timed.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -77,45 +92,50 @@ pub struct TimeRequest {
     pub wham: WhamChoice,
     /// How often each part runs; by default three times.
     pub runs: Option<u32>,
+    /// Times this part alone, and gives its output.
+    pub only: Option<Part>,
 }
 
-/// The seconds of each run of each part, with the read from the device.
-#[derive(Clone, Debug, Default, Serialize, TS)]
-#[ts(rename = "WhamTimings")]
-pub struct Timings {
-    /// One pass of the coarse network over 2 s of audio.
-    pub coarse: Vec<f64>,
-    /// One pass of the coarse-to-fine network over its chunk of 3 s.
-    pub fine: Vec<f64>,
-    /// Decoding 0.5 s.
-    pub decode: Vec<f64>,
-    /// Encoding 0.5 s.
-    pub encode: Vec<f64>,
+/// How long one part took.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(rename = "WhamTiming")]
+pub struct Timing {
+    /// Which.
+    pub part: Part,
+    /// Each run, with the read from the device.
+    pub seconds: Vec<f64>,
+    /// Its logits, samples or tokens, as floats, for another runtime to be checked against.
+    pub output: Option<Bytes>,
 }
 
 /// Times one pass of each network, and the codec in both directions.
-pub async fn time(request: TimeRequest, run: Run<WhamProgress>) -> Result<Timings> {
+pub async fn time(request: TimeRequest, run: Run<WhamProgress>) -> Result<Vec<Timing>> {
     let runs = within("runs", request.runs.unwrap_or(3), 1..=100)?;
     let published = request.wham.load(&run, |progress| run.send(progress)).await?;
     let (model, listener) = (&published.model, Listener::new(&run, &drop));
     let (shape, meter) = (model.codec.shape(), Meter::new(&listener, u64::MAX));
-    let grid = |rows, seconds| {
-        Tokens::from_fn(rows, shape.frames(seconds), |row, at| {
-            ((row * 131 + at * 17) % shape.codebook_size) as u16
-        })
+    let grid = |rows, seconds| Tokens::pattern(rows, shape.frames(seconds), shape.codebook_size);
+    let work = async |part| match part {
+        Part::Coarse => model.coarse.logits(&grid(model.coarse.shape().rows, 2.0)).await,
+        Part::Fine => model.fine.logits(&grid(model.fine.shape().rows, 3.0)).await,
+        Part::Decode => model.codec.decode(&grid(shape.n_codebooks, 0.5), &meter).await,
+        Part::Encode => {
+            let tone: Vec<f32> = (0..22_050).map(|at| (at as f32).sin() / 10.0).collect();
+            let tokens = model.codec.encode(&tone, &meter).await?;
+            Ok(tokens.cells().iter().map(|&token| token.into()).collect())
+        }
     };
-    let mut timings = Timings::default();
-    for _ in 0..runs {
-        for (times, network, seconds) in
-            [(&mut timings.coarse, &model.coarse, 2.0), (&mut timings.fine, &model.fine, 3.0)]
-        {
-            times.push(timed(&run, network.logits(&grid(network.shape().rows, seconds))).await?.0);
+    let all = [Part::Coarse, Part::Fine, Part::Decode, Part::Encode];
+    let mut timings = Vec::new();
+    for part in all.into_iter().filter(|&part| request.only.is_none_or(|only| only == part)) {
+        let mut timing = Timing { part, seconds: Vec::new(), output: None };
+        for _ in 0..runs {
+            let (seconds, output) = timed(&run, work(part)).await?;
+            timing.seconds.push(seconds);
+            timing.output = request.only.map(|_| Bytes::from_floats(&output));
             run.breathe().await?;
         }
-        let (seconds, samples) =
-            timed(&run, model.codec.decode(&grid(shape.n_codebooks, 0.5), &meter)).await?;
-        timings.decode.push(seconds);
-        timings.encode.push(timed(&run, model.codec.encode(&samples, &meter)).await?.0);
+        timings.push(timing);
     }
     Ok(timings)
 }

@@ -77,6 +77,11 @@ impl<T: Copy> Grid<T> {
 }
 
 impl Tokens {
+    /// A fixed, varied grid of tokens below `vocabulary`, to time a network on.
+    pub fn pattern(rows: usize, positions: usize, vocabulary: usize) -> Self {
+        Self::from_fn(rows, positions, |row, at| ((row * 131 + at * 17) % vocabulary) as u16)
+    }
+
     /// These tokens, with [`MASK`] wherever `mask` is set.
     pub fn masked(&self, mask: &Mask) -> Self {
         assert_eq!((self.rows, self.positions), (mask.rows, mask.positions), "the mask's shape");

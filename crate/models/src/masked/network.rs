@@ -148,23 +148,29 @@ impl Network {
         (0..layers).fold(self.embed(grids), |x, layer| self.layer(layer, x))
     }
 
-    /// The first of the three parts of [`Self::forward`]: tokens to [batch, positions, width].
-    pub fn embed(&self, grids: &[Tokens]) -> Tensor<3> {
-        let Shape { rows, latent_dim, .. } = self.shape;
-        let shape = [grids.len(), grids[0].positions(), rows * latent_dim];
-        let mut known = vec![0.0; shape.iter().product()];
+    /// The codec's vectors [batch, positions, rows · latent_dim] for the grids' tokens, which are 0
+    /// for MASK, and as many numbers that are 1 for MASK and otherwise 0.
+    pub fn read(&self, grids: &[Tokens]) -> (Vec<f32>, Vec<f32>) {
+        let (Shape { rows, latent_dim, .. }, positions) = (self.shape, grids[0].positions());
+        let mut known = vec![0.0; grids.len() * positions * rows * latent_dim];
         let mut is_masked = known.clone();
         let cells = known.chunks_mut(latent_dim).zip(is_masked.chunks_mut(latent_dim));
         for (cell, (known, is_masked)) in cells.enumerate() {
             let (row, column) = (cell % rows, cell / rows);
-            match grids[column / shape[1]][(row, column % shape[1])] {
+            match grids[column / positions][(row, column % positions)] {
                 MASK => is_masked.fill(1.0),
                 token => known.copy_from_slice(
                     &self.latents[row][usize::from(token) * latent_dim..][..latent_dim],
                 ),
             }
         }
-        let device = self.mask_latents.device();
+        (known, is_masked)
+    }
+
+    /// The first of the three parts of [`Self::forward`]: tokens to [batch, positions, width].
+    pub fn embed(&self, grids: &[Tokens]) -> Tensor<3> {
+        let shape = [grids.len(), grids[0].positions(), self.shape.rows * self.shape.latent_dim];
+        let ((known, is_masked), device) = (self.read(grids), self.mask_latents.device());
         let masks =
             upload(is_masked, shape, &device) * self.mask_latents().reshape([1, 1, shape[2]]);
         self.embedding.forward(upload(known, shape, &device) + masks)

@@ -133,4 +133,9 @@ impl Mini {
         let networks = Networks::new(config, &codec.latents(), &mut file.on(device))?;
         Ok(Self { codec, networks })
     }
+
+    /// The rhythm network and the sound network.
+    pub fn networks(&self) -> [&Network; 2] {
+        [&self.networks.rhythm, &self.networks.sound]
+    }
 }
