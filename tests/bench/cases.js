@@ -26,7 +26,9 @@ async function oneProof(name, workload, formatOf) {
 async function manyProofs() {
   const [side, proofs] = [ourSide(WORKLOADS["prove-batch"]), []];
   for (const [a, b] of pairs(1000)) proofs.push(await prove(a, b));
-  proofs.sort((x, y) => x.prompt_length - y.prompt_length || Math.min(x.a, x.b) - Math.min(y.a, y.b));
+  proofs.sort(
+    (x, y) => x.prompt_length - y.prompt_length || Math.min(x.a, x.b) - Math.min(y.a, y.b),
+  );
   for (const style of STYLES) {
     const complete = await loadProver(`rows-${style}`);
     for (const size of [32, 128]) {
@@ -34,7 +36,12 @@ async function manyProofs() {
         const written = [];
         for (const [length, alike] of Map.groupBy(proofs, (proof) => proof.prompt_length)) {
           for (let start = 0; start < alike.length; start += size) {
-            written.push(...(await complete(alike.slice(start, start + size).map(promptOf), rowFormat(length))));
+            written.push(
+              ...(await complete(
+                alike.slice(start, start + size).map(promptOf),
+                rowFormat(length),
+              )),
+            );
           }
         }
         return written.flat();
@@ -50,7 +57,11 @@ async function miniPasses(workload) {
   for (const style of STYLES) {
     const steps = [];
     for (const [index, name] of ["rhythm", "sound"].entries()) {
-      const pass = await loadNetwork(`${name}-${style}`, floats(passes[index].input), workload.backend);
+      const pass = await loadNetwork(
+        `${name}-${style}`,
+        floats(passes[index].input),
+        workload.backend,
+      );
       steps.push(...Array(workload.request[name] ?? 0).fill(pass));
     }
     side.peers[style] = async () => {
@@ -64,19 +75,27 @@ async function miniPasses(workload) {
 
 async function whamPart(only, forms, tolerance) {
   const wham = { files: [...document.querySelector("input").files], precision: "compact" };
-  const side = ourSide({ job: "wham.time", request: { wham, only, runs: 1 }, backend: "cpu", rounds: 5 });
+  const side = ourSide({
+    job: "wham.time",
+    request: { wham, only, runs: 1 },
+    backend: "cpu",
+    rounds: 5,
+  });
   const input = new Float32Array(await (await fetch(`${FOLDER}/${only}.bin`)).arrayBuffer());
   for (const form of forms) side.peers[form] = await loadNetwork(form, input);
   return { ...side, expected: floats((await side.ours())[0].output), tolerance };
 }
 
 const CASES = {
-  "prove-one": () => oneProof("rows", WORKLOADS["prove-one"], (proof) => rowFormat(proof.prompt_length)),
+  "prove-one": () =>
+    oneProof("rows", WORKLOADS["prove-one"], (proof) => rowFormat(proof.prompt_length)),
   "prove-batch": manyProofs,
   async "prove-paper"() {
     const { request, ...workload } = WORKLOADS["prove-one"];
     const model = await (await fetch(`${FOLDER}/paper.safetensors`)).blob();
-    return oneProof("paper", { ...workload, request: { ...request, model }, rounds: 9 }, (proof) => paperFormat(proof.tokens.length));
+    return oneProof("paper", { ...workload, request: { ...request, model }, rounds: 9 }, (proof) =>
+      paperFormat(proof.tokens.length),
+    );
   },
   "mini-coda": () => miniPasses(WORKLOADS["mini-coda"]),
   // Each side rounds its activations in its own way.
@@ -87,7 +106,9 @@ const CASES = {
 
 function relativeError(found, expected) {
   const norm = (values) => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
-  return found.length === expected.length ? norm(expected.map((value, at) => value - found[at])) / norm(expected) : Infinity;
+  return found.length === expected.length
+    ? norm(expected.map((value, at) => value - found[at])) / norm(expected)
+    : Infinity;
 }
 
 /** The dispatches and readbacks of one run on WebGPU, as run.js counts them. */
@@ -101,7 +122,10 @@ async function gpuCalls(side, work) {
   const before = await counts();
   await work();
   const after = await counts();
-  return { [`${side}_dispatches`]: after.dispatches - before.dispatches, [`${side}_readbacks`]: after.readbacks - before.readbacks };
+  return {
+    [`${side}_dispatches`]: after.dispatches - before.dispatches,
+    [`${side}_readbacks`]: after.readbacks - before.readbacks,
+  };
 }
 
 /** Checks that each form of the peer agrees with us, then times the fastest and ours in turn. */
@@ -111,7 +135,8 @@ export async function measure(name) {
   for (const [form, peer] of Object.entries(peers)) {
     const error = relativeError(await peer(), expected);
     if (!(error <= tolerance)) throw new Error(`${name}: the peer (${form}) differs by ${error}`);
-    for (let trial = 0; trial < rounds / 3; trial++) trials.push({ form, error, ms: await time(peer) });
+    for (let trial = 0; trial < rounds / 3; trial++)
+      trials.push({ form, error, ms: await time(peer) });
   }
   const { form, error } = trials.sort((a, b) => a.ms - b.ms)[0];
   const times = { form, error, ours: [], peer: [] };

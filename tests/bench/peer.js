@@ -16,7 +16,8 @@ export async function loadNetwork(name, input, backend = "cpu") {
   const runtime = backend === "gpu" ? await onGpu() : ort;
   const session = await open(runtime, name, backend === "gpu" ? "webgpu" : "wasm");
   const { shape } = session.inputMetadata[0];
-  return async () => (await session.run({ input: new runtime.Tensor("float32", input, shape) })).output.data;
+  return async () =>
+    (await session.run({ input: new runtime.Tensor("float32", input, shape) })).output.data;
 }
 
 const integers = (values, shape) => new ort.Tensor("int32", Int32Array.from(values), shape);
@@ -26,13 +27,18 @@ const range = (from, to) => Array.from({ length: to - from }, (_, index) => from
 export function rowFormat(promptLength) {
   const row = promptLength / 2;
   const width = (row - 4) / 3;
-  const widest = (place) => place + (7 - width) * [2 + width, 4 + 2 * width, row].filter((start) => place >= start).length;
+  const widest = (place) =>
+    place + (7 - width) * [2 + width, 4 + 2 * width, row].filter((start) => place >= start).length;
   const rowOf = (position) => Math.floor(position / row);
   return {
     place: (position) => 25 * widest(position % row) + (widest((position % row) + 1) % 25),
-    distance: (query, key) => (key > query ? 75 : 25 * (rowOf(query) - rowOf(key)) + widest((query % row) + 1) - 1 - widest(key % row)),
+    distance: (query, key) =>
+      key > query
+        ? 75
+        : 25 * (rowOf(query) - rowOf(key)) + widest((query % row) + 1) - 1 - widest(key % row),
     firstKey: (query) => Math.max(0, rowOf(query) - 2) * row,
-    isFinished: (tokens) => tokens.length % row === 0 && (tokens.at(-row) % 10 === 9 || tokens.length >= 96 * row),
+    isFinished: (tokens) =>
+      tokens.length % row === 0 && (tokens.at(-row) % 10 === 9 || tokens.length >= 96 * row),
   };
 }
 
@@ -68,13 +74,20 @@ export async function loadProver(name) {
   return async function complete(prompts, format) {
     const sequences = prompts.map((prompt) => [...prompt]);
     const feeds = {};
-    for (const { name } of caches) feeds[name] = new ort.Tensor("float32", [], [prompts.length, heads, 0, headWidth]);
-    for (let live = sequences, fed = 0; live.length > 0; ) {
+    for (const { name } of caches)
+      feeds[name] = new ort.Tensor("float32", [], [prompts.length, heads, 0, headWidth]);
+    for (let live = sequences, fed = 0; live.length > 0;) {
       const queries = range(fed, live[0].length);
       const keys = range(format.firstKey(fed), live[0].length);
-      feeds.tokens = integers(live.flatMap((tokens) => tokens.slice(fed)), [live.length, queries.length]);
+      feeds.tokens = integers(
+        live.flatMap((tokens) => tokens.slice(fed)),
+        [live.length, queries.length],
+      );
       feeds.places = integers(queries.map(format.place), [queries.length]);
-      feeds.distances = integers(queries.flatMap((query) => keys.map((key) => format.distance(query, key))), [queries.length, keys.length]);
+      feeds.distances = integers(
+        queries.flatMap((query) => keys.map((key) => format.distance(query, key))),
+        [queries.length, keys.length],
+      );
       const results = await session.run(feeds);
       fed += queries.length;
       live.forEach((tokens, index) => tokens.push(results.next.data[index]));
@@ -82,7 +95,8 @@ export async function loadProver(name) {
       const dropped = format.firstKey(fed) - keys[0];
       for (const { name } of caches) {
         const present = results[name.replace("past", "present")];
-        feeds[name] = dropped > 0 || kept.length < live.length ? trim(present, kept, dropped) : present;
+        feeds[name] =
+          dropped > 0 || kept.length < live.length ? trim(present, kept, dropped) : present;
       }
       live = kept.map((index) => live[index]);
     }

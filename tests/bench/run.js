@@ -11,7 +11,16 @@ import { listen, staticFiles } from "../../scripts/server.js";
 import { median } from "../../www/speed/workloads.js";
 import { checkpoints, inWorkers } from "../support/wham.js";
 
-const CASES = ["prove-one", "prove-batch", "prove-paper", "mini-coda", "wham-coarse", "wham-decode", "webgpu-pass", "cold-start"];
+const CASES = [
+  "prove-one",
+  "prove-batch",
+  "prove-paper",
+  "mini-coda",
+  "wham-coarse",
+  "wham-decode",
+  "webgpu-pass",
+  "cold-start",
+];
 const BYTES_PER_MS = 20e6 / 8 / 1000;
 const folder = fromRoot("target/bench");
 const { version } = JSON.parse(readFileSync(`${folder}/node_modules/onnxruntime-web/package.json`));
@@ -21,7 +30,10 @@ writeFileSync(`${folder}/index.html`, "<!doctype html><input type=file multiple>
 /** Counts WebGPU's dispatches and readbacks in a page or a worker, and tells whoever asks. */
 function countGpuCalls() {
   const counts = { dispatches: 0, readbacks: 0 };
-  const calls = [["dispatches", "GPUComputePassEncoder", "dispatchWorkgroups"], ["readbacks", "GPUBuffer", "mapAsync"]];
+  const calls = [
+    ["dispatches", "GPUComputePassEncoder", "dispatchWorkgroups"],
+    ["readbacks", "GPUBuffer", "mapAsync"],
+  ];
   for (const [count, type, method] of calls) {
     const { prototype } = globalThis[type];
     const original = prototype[method];
@@ -40,7 +52,8 @@ function slowLink(handler) {
   let freeAt = 0;
   return (request, response) => {
     const { writeHead, end } = response;
-    response.writeHead = (status, headers) => writeHead.call(response, status, { ...headers, "content-encoding": "gzip" });
+    response.writeHead = (status, headers) =>
+      writeHead.call(response, status, { ...headers, "content-encoding": "gzip" });
     response.end = async (body) => {
       if (!zipped.has(request.url)) zipped.set(request.url, gzipSync(body));
       const bytes = zipped.get(request.url);
@@ -57,10 +70,16 @@ function slowLink(handler) {
   };
 }
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-webgpu"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--enable-unsafe-webgpu"],
+});
 const files = staticFiles(fromRoot(""));
 const counting = inWorkers(countGpuCalls);
-const handlers = [(request, response) => counting(request, response) || files(request, response), slowLink(files)];
+const handlers = [
+  (request, response) => counting(request, response) || files(request, response),
+  slowLink(files),
+];
 const [fast, slow] = await Promise.all(handlers.map((handler) => listen(handler)));
 
 async function inPage(name) {
@@ -68,7 +87,9 @@ async function inPage(name) {
   await page.goto(`${fast.origin}/target/bench/`);
   await page.evaluate(countGpuCalls);
   if (name.startsWith("wham-")) await page.setInputFiles("input", checkpoints(`${folder}/wham`));
-  return page.evaluate(async (name) => (await import("/tests/bench/cases.js")).measure(name), name).finally(() => page.close());
+  return page
+    .evaluate(async (name) => (await import("/tests/bench/cases.js")).measure(name), name)
+    .finally(() => page.close());
 }
 
 /** Our whole Prove page against a bare script that only decodes. The first round fills the gzip cache. */
@@ -78,13 +99,23 @@ async function coldStart() {
     import { loadProver, rowFormat } from "/tests/bench/peer.js";
     const [tokens] = await (await loadProver("rows-fused"))([[${tokens.slice(0, prompt_length)}]], rowFormat(${prompt_length}));
     if (String(tokens) === "${tokens}") document.body.dataset.verdict = "accept";`;
-  writeFileSync(`${folder}/cold.html`, `<!doctype html><link rel="preload" href="rows-fused.onnx" as="fetch" crossorigin><body><script type="module">${script}</script>`);
+  writeFileSync(
+    `${folder}/cold.html`,
+    `<!doctype html><link rel="preload" href="rows-fused.onnx" as="fetch" crossorigin><body><script type="module">${script}</script>`,
+  );
   const times = { form: "fused", ours: [], peer: [] };
   for (let round = 0; round <= 5; round++) {
-    for (const [side, path] of [["ours", "site/#/prove?a=212&b=159"], ["peer", "bench/cold.html"]]) {
+    for (const [side, path] of [
+      ["ours", "site/#/prove?a=212&b=159"],
+      ["peer", "bench/cold.html"],
+    ]) {
       const page = await browser.newPage();
       await page.goto(`${slow.origin}/target/${path}`, { waitUntil: "commit" });
-      const ms = await page.waitForFunction(() => document.querySelector("[data-verdict=accept]") && performance.now(), null, { polling: "raf" });
+      const ms = await page.waitForFunction(
+        () => document.querySelector("[data-verdict=accept]") && performance.now(),
+        null,
+        { polling: "raf" },
+      );
       if (round > 0) times[side].push(await ms.jsonValue());
       await page.close();
     }
@@ -94,9 +125,18 @@ async function coldStart() {
 
 const results = [];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : CASES) {
-  const { form, ours, peer, ...counts } = await (name === "cold-start" ? coldStart() : inPage(name));
+  const { form, ours, peer, ...counts } = await (name === "cold-start"
+    ? coldStart()
+    : inPage(name));
   const [ours_ms, peer_ms] = [ours, peer].map((times) => Number(median(times).toFixed(1)));
-  results.push({ case: name, ours_ms, peer: `ONNX Runtime Web ${version} (${form})`, peer_ms, rounds: ours.length, ...counts });
+  results.push({
+    case: name,
+    ours_ms,
+    peer: `ONNX Runtime Web ${version} (${form})`,
+    peer_ms,
+    rounds: ours.length,
+    ...counts,
+  });
   console.log(`${JSON.stringify(results.at(-1))}: ${(peer_ms / ours_ms).toFixed(2)} times as fast`);
 }
 writeFileSync(fromRoot("target/bench.json"), `${JSON.stringify(results, null, 2)}\n`);

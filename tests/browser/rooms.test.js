@@ -5,7 +5,8 @@ import { describe, test } from "node:test";
 import { finish, useSite } from "../support/browser.js";
 
 const inUse = (page) => page.getByLabel("In use").textContent();
-const hasAdapter = (page) => page.evaluate(async () => Boolean(await navigator.gpu?.requestAdapter()));
+const hasAdapter = (page) =>
+  page.evaluate(async () => Boolean(await navigator.gpu?.requestAdapter()));
 
 for (const webgpu of [false, true]) {
   describe(`${webgpu ? "with" : "without"} a WebGPU adapter`, () => {
@@ -14,7 +15,8 @@ for (const webgpu of [false, true]) {
     test("the three rooms work, and no software adapter is chosen or downloaded for", async () => {
       const page = await site.open("");
       assert.equal(await hasAdapter(page), webgpu);
-      const enter = (name) => page.getByRole("navigation", { name: "Rooms" }).getByRole("link", { name }).click();
+      const enter = (name) =>
+        page.getByRole("navigation", { name: "Rooms" }).getByRole("link", { name }).click();
       await enter("Prove");
       await page.getByRole("heading", { name: "A model that proves its answers" }).waitFor();
       await page.locator("[data-verdict=accept]").waitFor();
@@ -37,7 +39,10 @@ for (const webgpu of [false, true]) {
       await page.getByLabel("Where models run").selectOption("gpu");
       await page.getByRole("button", { name: "Prove it" }).click();
       await page.getByText("ms on WebGPU").waitFor({ timeout: 600_000 });
-      assert.deepEqual([await inUse(page), await page.locator(".working").textContent()], ["WebGPU", onCpu]);
+      assert.deepEqual(
+        [await inUse(page), await page.locator(".working").textContent()],
+        ["WebGPU", onCpu],
+      );
       await finish(page);
     });
   });

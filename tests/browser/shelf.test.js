@@ -7,7 +7,9 @@ import { finish, saved, useSite } from "../support/browser.js";
 
 const site = useSite();
 const provedIn = async (element) =>
-  [...(await element.innerText()).matchAll(/([\d.]+)% proved \(/g)].map(([, share]) => Number(share));
+  [...(await element.innerText()).matchAll(/([\d.]+)% proved \(/g)].map(([, share]) =>
+    Number(share),
+  );
 const MEASURED = /Measured here on 1000 inputs/;
 
 test("a row measured in the browser agrees with its record", async () => {

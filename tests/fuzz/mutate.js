@@ -2,7 +2,24 @@
 
 import { unzipSync, zipSync } from "fflate";
 
-const NUMBERS = ["0", "-1", "1", "2", "255", "65536", "2147483648", "4294967295", "4294967296", "9007199254740993", "1e308", "1e-320", "0.5", "NaN", "inf", ""];
+const NUMBERS = [
+  "0",
+  "-1",
+  "1",
+  "2",
+  "255",
+  "65536",
+  "2147483648",
+  "4294967295",
+  "4294967296",
+  "9007199254740993",
+  "1e308",
+  "1e-320",
+  "0.5",
+  "NaN",
+  "inf",
+  "",
+];
 const WORDS = [0, 1, 0xff, 0x7fff, 0xffff, 0x7fffffff, 0x7fc00000, 0x7f800000, 0xffffffff];
 const SIGNS = ["\n", "\r", "\t", ",", ";", '"', "(", "-", "\0", "é", "🐋", "\ufeff", " "];
 
@@ -17,12 +34,24 @@ export const pick = (draw, list) => list[draw(list.length)];
 function changeBytes(bytes, draw) {
   // Headers decide most, and they come first.
   const at = draw(1 + (draw(2) ? bytes.length : Math.min(bytes.length, 400)));
-  const splice = (length, ...parts) => Buffer.concat([bytes.subarray(0, at), ...parts.map((part) => Buffer.from(part)), bytes.subarray(at + length)]);
+  const splice = (length, ...parts) =>
+    Buffer.concat([
+      bytes.subarray(0, at),
+      ...parts.map((part) => Buffer.from(part)),
+      bytes.subarray(at + length),
+    ]);
   const [from, length] = [draw(1 + bytes.length), 1 + draw(40)];
   const inText = (pattern, replacement) => {
     const text = bytes.toString("latin1");
     const found = text.slice(at).match(pattern);
-    return Buffer.from(found ? text.slice(0, at + found.index) + replacement + text.slice(at + found.index + found[0].length) : text, "latin1");
+    return Buffer.from(
+      found
+        ? text.slice(0, at + found.index) +
+            replacement +
+            text.slice(at + found.index + found[0].length)
+        : text,
+      "latin1",
+    );
   };
   return pick(draw, [
     () => splice(1, [draw(256)]),
@@ -50,8 +79,10 @@ function changeValue(value, draw) {
     value[key] = changeValue(value[key], draw);
     return value;
   }
-  if (Array.isArray(value)) return pick(draw, [[], value.slice(1), [...value, ...value], value.toReversed()]);
-  if (typeof value === "number") return pick(draw, [value + 1, value - 1, Number(pick(draw, NUMBERS))]);
+  if (Array.isArray(value))
+    return pick(draw, [[], value.slice(1), [...value, ...value], value.toReversed()]);
+  if (typeof value === "number")
+    return pick(draw, [value + 1, value - 1, Number(pick(draw, NUMBERS))]);
   if (typeof value === "string") return String(asBytes(value, draw));
   return typeof value === "boolean" ? !value : null;
 }
@@ -69,7 +100,8 @@ export function asArchive(bytes, draw) {
   if (draw(8) === 0) return asBytes(bytes, draw);
   const entries = unzipSync(bytes);
   const names = Object.keys(entries);
-  const name = (draw(4) > 0 && names.find((name) => /\.(pkl|json)$/.test(name))) || pick(draw, names);
+  const name =
+    (draw(4) > 0 && names.find((name) => /\.(pkl|json)$/.test(name))) || pick(draw, names);
   entries[name] = (name.endsWith(".json") ? asJson : asBytes)(Buffer.from(entries[name]), draw);
   return Buffer.from(zipSync(entries, { level: 0 }));
 }
@@ -81,5 +113,9 @@ export function asModel(bytes, draw) {
   const header = JSON.parse(bytes.subarray(8, end));
   header.__metadata__.spyhop = String(asJson(header.__metadata__.spyhop, draw));
   const text = Buffer.from(JSON.stringify(header));
-  return Buffer.concat([Buffer.from(Uint32Array.of(text.length, 0).buffer), text, bytes.subarray(end)]);
+  return Buffer.concat([
+    Buffer.from(Uint32Array.of(text.length, 0).buffer),
+    text,
+    bytes.subarray(end),
+  ]);
 }

@@ -30,7 +30,11 @@ for (const [name, prepare] of Object.entries(READERS)) {
     const [valid, change, jobFor] = await prepare();
     await run(...jobFor(Buffer.from(valid)));
     for (const kept of readdirSync(KEPT).filter((file) => file.startsWith(`${name}.`))) {
-      assert.match(await outcome(jobFor(readFileSync(`${KEPT}/${kept}`))), /^(read|refused)$/, kept);
+      assert.match(
+        await outcome(jobFor(readFileSync(`${KEPT}/${kept}`))),
+        /^(read|refused)$/,
+        kept,
+      );
     }
     const [counts, faults, end] = [{ read: 0, refused: 0 }, [], Date.now() + 1000 * seconds];
     for (let seed = 0; (seed < CASES || Date.now() < end) && faults.length < 3; seed++) {

@@ -49,7 +49,10 @@ test("the shipped module matches every test vector", async () => {
   const files = asFiles(readdirSync(FIXTURES).map((name) => join(FIXTURES, name)));
   const { checks } = await run("wham.check", { files });
   assert.equal(checks.length, 59);
-  assert.deepEqual(checks.filter(({ matches }) => !matches), []);
+  assert.deepEqual(
+    checks.filter(({ matches }) => !matches),
+    [],
+  );
 });
 
 test("the command line turns the reference's WAV into the reference's sound", () => {

@@ -57,14 +57,27 @@ const CASES = {
     release();
     const { seconds: reload } = await call("wham.load", { wham: { files: await storedFiles() } });
     release();
-    return { load, stored, reload, estimate, coda, wav_bytes: takes[0].wav.length, passes, wasm_bytes };
+    return {
+      load,
+      stored,
+      reload,
+      estimate,
+      coda,
+      wav_bytes: takes[0].wav.length,
+      passes,
+      wasm_bytes,
+    };
   },
   async gpu() {
     const { run, release } = await import("/pkg/index.js");
     const results = {};
     for (const precision of ["f32", "compact"]) {
       const wham = { files: [...document.querySelector("input").files], precision };
-      const { backend, seconds, bytes, wasm_bytes } = await run("wham.load", { wham }, { backend: "gpu" });
+      const { backend, seconds, bytes, wasm_bytes } = await run(
+        "wham.load",
+        { wham },
+        { backend: "gpu" },
+      );
       results[precision] = { backend, load: seconds, bytes, wasm_bytes };
       release();
     }

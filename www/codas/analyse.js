@@ -218,10 +218,7 @@ export function mount({ root, params, remember, signal }) {
         labels,
       });
       await edit((edits) => edits.set(marks));
-      fill(
-        outcome,
-        `Read ${tally(marks?.added, marks?.codas)} from ${labels.name}.`,
-      );
+      fill(outcome, `Read ${tally(marks?.added, marks?.codas)} from ${labels.name}.`);
     });
   }
 

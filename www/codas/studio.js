@@ -157,15 +157,22 @@ export function studio({ params, remember, signal }, voice) {
         /** @type {Answer[]} */ ([]),
         /** @type {string[]} */ ([]),
       ];
-      const wholes = all.map(({ request }) => ({ ...voice.request(), ...request, ...shared, show: true }));
+      const wholes = all.map(({ request }) => ({
+        ...voice.request(),
+        ...request,
+        ...shared,
+        show: true,
+      }));
       await voice.prepare?.(work, wholes);
       for (const [index, { name }] of all.entries()) {
         try {
           const whole = wholes[index];
           const report = await run(voice.job, whole, ({ done, grid, status }) => {
-            const share = status?.share ?? grid.tokens.filter((token) => token >= 0).length / grid.tokens.length;
+            const share =
+              status?.share ??
+              grid.tokens.filter((token) => token >= 0).length / grid.tokens.length;
             const words = (status && voice.describe?.(status)) ?? "Writing tokens";
-progress((index + (done + share) / (whole.count ?? 1)) / all.length, words);
+            progress((index + (done + share) / (whole.count ?? 1)) / all.length, words);
             if (!voice.isQuick && grid.tokens.length > 0) results.watch(grid);
           });
           answers.push(...report.takes.map((made) => ({ name, report, made })));

@@ -39,7 +39,14 @@ export function formats(signal) {
       "Each number is a sign, digits and a token that names it. The model is given a and b, and " +
         "learns to write the rest. The verifier reads only the answer k and the last two, u and v.",
     ),
-    form(show, field("a", a), field("b", b), field("Base", base), field("Format", format), h("button", {}, "Write it")),
+    form(
+      show,
+      field("a", a),
+      field("b", b),
+      field("Base", base),
+      field("Format", format),
+      h("button", {}, "Write it"),
+    ),
     task.element,
     output,
   );

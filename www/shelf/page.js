@@ -16,8 +16,14 @@ import { rows } from "./row.js";
 export function mount({ root, params, remember, signal }) {
   const task = new Task(signal);
   const fileTask = new Task(signal);
-  const inputs = select({ fresh: "Fresh draws", "held-out": "Never seen in training" }, params.get("inputs"));
-  const decoding = select({ sampled: "Sampled, as in the paper", greedy: "Greedy" }, params.get("decoding"));
+  const inputs = select(
+    { fresh: "Fresh draws", "held-out": "Never seen in training" },
+    params.get("inputs"),
+  );
+  const decoding = select(
+    { sampled: "Sampled, as in the paper", greedy: "Greedy" },
+    params.get("decoding"),
+  );
   const recorded = h("div", { class: "stack" });
   const ownRows = h("div");
   /** @type {ShelfRow[]} */
@@ -27,7 +33,10 @@ export function mount({ root, params, remember, signal }) {
   let drawing = new AbortController();
   signal.addEventListener("abort", () => drawing.abort());
 
-  const view = () => ({ held_out: inputs.value === "held-out", sampled: decoding.value === "sampled" });
+  const view = () => ({
+    held_out: inputs.value === "held-out",
+    sampled: decoding.value === "sampled",
+  });
   const drawOwn = () => fill(ownRows, own.length > 0 && rows(own, view(), drawing.signal));
   const draw = () => {
     drawing.abort();
@@ -84,11 +93,14 @@ export function mount({ root, params, remember, signal }) {
 function sections(shelf, view, signal) {
   const entries = shelf.map((row) => entry(row, view));
   /** @type {(max: number | null, areModels: boolean) => Entry[]} */
-  const those = (max, areModels) => entries.filter((one) => one.max === max && !!one.card === areModels);
+  const those = (max, areModels) =>
+    entries.filter((one) => one.max === max && !!one.card === areModels);
   const list = (/** @type {Entry[]} */ some) => rows(some, view, signal);
   /** @type {(name: string) => Card} */
   const cardOf = (name) =>
-    /** @type {Card} */ (entries.find(({ subject }) => "model" in subject && subject.model === name)?.card);
+    /** @type {Card} */ (
+      entries.find(({ subject }) => "model" in subject && subject.model === name)?.card
+    );
   const count = whole(entries[0].score?.verifiability.trials ?? 0);
   return [
     card(
@@ -98,7 +110,7 @@ function sections(shelf, view, signal) {
         {},
         "Baseline learns the answer alone. Transcript Learning (TL) also imitates honest proofs, " +
           "annotated transcripts (ATL) add Euclid’s steps, and RLVF learns from nothing but the " +
-          "verifier’s verdicts. Ours in the paper’s formats trained for seconds, and are weak.",
+          "verifier’s verdicts. Ours in the paper’s formats trained for two minutes at most, and are weak.",
       ),
       list(those(100, true)),
       h(
@@ -119,7 +131,12 @@ function sections(shelf, view, signal) {
           "Euclidean-depth bound: all that a model can prove by copying that many steps of the algorithm.",
       ),
       list(those(100, false)),
-      h("details", {}, h("summary", {}, "The same on the paper’s pairs, up to 10,000"), list(those(10_000, false))),
+      h(
+        "details",
+        {},
+        h("summary", {}, "The same on the paper’s pairs, up to 10,000"),
+        list(those(10_000, false)),
+      ),
     ),
     card(
       "Learning from the verifier alone",
@@ -153,7 +170,9 @@ function sections(shelf, view, signal) {
  * @returns {Entry}
  */
 function entry({ title, prover, max, paper, scores }, view) {
-  const [, score] = scores.find(([trial]) => trial.held_out === view.held_out && trial.sampled === view.sampled) ?? [];
+  const [, score] =
+    scores.find(([trial]) => trial.held_out === view.held_out && trial.sampled === view.sampled) ??
+    [];
   return prover.kind === "model"
     ? { title, max, paper, score, subject: { model: prover.name }, card: prover.card }
     : { title, max, score, subject: { yardstick: prover.yardstick } };

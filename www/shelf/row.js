@@ -40,9 +40,14 @@ export function rows(entries, view, signal) {
       { class: "legend" },
       key("proved", "Proved (Verifiability)"),
       key("right", "Right (correctness)"),
-      entries.some((entry) => entry.paper) && key("paper", "Proved by the paper’s full-size model, to 10,000"),
+      entries.some((entry) => entry.paper) &&
+        key("paper", "Proved by the paper’s full-size model, to 10,000"),
     ),
-    h("ul", { class: "shelf" }, entries.map((entry) => row(entry, view, signal))),
+    h(
+      "ul",
+      { class: "shelf" },
+      entries.map((entry) => row(entry, view, signal)),
+    ),
   );
 }
 
@@ -68,7 +73,9 @@ function row({ title, subject, max, score, paper, card }, view, signal) {
       announce(`${title}: ${percent(result.verifiability.rate)} proved`);
     });
   if (!score) measure();
-  const theirs = paper && `The paper’s, to 10,000: ${paper[1] === null ? "none" : percent(paper[1])} proved, ${percent(paper[0])} right`;
+  const theirs =
+    paper &&
+    `The paper’s, to 10,000: ${paper[1] === null ? "none" : percent(paper[1])} proved, ${percent(paper[0])} right`;
   return h(
     "li",
     {},
@@ -125,7 +132,9 @@ function cardDetails({ weights, config, phases }, subject) {
   const format =
     task?.system === "gcd" &&
     `${task.encoding.format} in base ${task.encoding.base}, inputs up to ${whole(task.max_input)}.`;
-  const size = config && `A nanoGPT of ${config.size.layers} layers, ${config.size.heads} heads and width ${config.size.width}.`;
+  const size =
+    config &&
+    `A nanoGPT of ${config.size.layers} layers, ${config.size.heads} heads and width ${config.size.width}.`;
   return h(
     "details",
     {},
@@ -137,8 +146,13 @@ function cardDetails({ weights, config, phases }, subject) {
         "p",
         {},
         [size, format].filter(Boolean).join(" "),
-        !config && "It works before it claims, in a format of our own: an easier task than the paper’s.",
-        name && task?.system !== "sumcheck" && [" ", h("a", { href: `#/prove?model=${name}&a=46&b=39` }, "Watch it attempt a proof")],
+        !config &&
+          "It works before it claims, in a format of our own: an easier task than the paper’s.",
+        name &&
+          task?.system !== "sumcheck" && [
+            " ",
+            h("a", { href: `#/prove?model=${name}&a=46&b=39` }, "Watch it attempt a proof"),
+          ],
       ),
       phases.map(phaseInWords),
     ),
@@ -147,7 +161,9 @@ function cardDetails({ weights, config, phases }, subject) {
 
 /** @param {Phase} phase */
 function phaseInWords({ method, step, batch, seed, passes, seconds, backend, command }) {
-  const compute = passes > 0 && `: ${whole(Math.round(passes / 1e6))} million token passes, ${Math.round(seconds)} s on the ${backend.toUpperCase()}`;
+  const compute =
+    passes > 0 &&
+    `: ${whole(Math.round(passes / 1e6))} million token passes, ${Math.round(seconds)} s on the ${backend.toUpperCase()}`;
   return h(
     "div",
     {},

@@ -41,7 +41,11 @@ export function mount({ root, params, remember, signal }) {
   const task = new Task(signal);
   const boxes = Object.entries(SETTINGS).map(([name, [label, usual]]) => {
     const value = training?.settings[name] ?? params.get(name) ?? usual;
-    return { name, label: String(label), input: h("input", { type: "number", min: 0, step: 1, value }) };
+    return {
+      name,
+      label: String(label),
+      input: h("input", { type: "number", min: 0, step: 1, value }),
+    };
   });
   const chart = new Chart("Correctness and Verifiability as the model learns", { height: 340 });
   const status = h("p", { class: "training-status" });
@@ -60,13 +64,21 @@ export function mount({ root, params, remember, signal }) {
     pause.textContent = isRunning || !training || isFinished ? "Pause" : "Resume";
     pause.disabled = !isRunning && (!training || isFinished);
     keep.disabled = phases.length === 0;
-    fill(status, progressInWords(phases, isFinished ? "Finished" : isRunning ? "Training" : "Paused"));
+    fill(
+      status,
+      progressInWords(phases, isFinished ? "Finished" : isRunning ? "Training" : "Paused"),
+    );
     const [taught = [], reinforced = []] = curves(phases, true, "verifiability");
     chart.draw({
       x: { ...COMPUTE_AXIS, max: phases.length > 0 ? undefined : 1e6 },
       y: SHARE_AXIS,
       series: [
-        { name: "Right", points: curves(phases, true, "correctness").flat(), style: "dashed", colour: 3 },
+        {
+          name: "Right",
+          points: curves(phases, true, "correctness").flat(),
+          style: "dashed",
+          colour: 3,
+        },
         { name: "Proved, learning from honest proofs (TL)", points: taught, colour: 1 },
         { name: "Proved, learning from the verifier (RLVF)", points: reinforced, colour: 2 },
       ],
@@ -105,7 +117,10 @@ export function mount({ root, params, remember, signal }) {
           state.checkpoint = report.finished ? undefined : model;
           if (report.finished) state.finished.push(model);
           training = state;
-          progress((report.step + (from ? tl : 0)) / (tl + rlvf), from ? "RLVF" : "Transcript Learning");
+          progress(
+            (report.step + (from ? tl : 0)) / (tl + rlvf),
+            from ? "RLVF" : "Transcript Learning",
+          );
           draw();
         }
       } finally {
@@ -118,7 +133,9 @@ export function mount({ root, params, remember, signal }) {
     });
 
   const start = () => {
-    const settings = Object.fromEntries(boxes.map(({ name, input }) => [name, input.valueAsNumber]));
+    const settings = Object.fromEntries(
+      boxes.map(({ name, input }) => [name, input.valueAsNumber]),
+    );
     remember(settings);
     go({ settings, finished: [], phases: [] });
   };
@@ -179,5 +196,8 @@ function comparison({ finished: [taught, reinforced], settings: { max } }, signa
     { title: "Yours, after RLVF", subject: { model: reinforced }, max },
     { title: "Always the smaller input", subject: { yardstick: { kind: "divisor" } }, max },
   ];
-  return card("What the verifier taught it", rows(entries, { held_out: false, sampled: true }, signal));
+  return card(
+    "What the verifier taught it",
+    rows(entries, { held_out: false, sampled: true }, signal),
+  );
 }

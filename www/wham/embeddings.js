@@ -20,7 +20,10 @@ export function embeddingsCard(model, signal) {
   /** @param {File[]} files */
   const embed = (files) =>
     task.start(async ({ run, progress }) => {
-      const request = { wham: model(), layer: layer.value === "codec" ? /** @type {const} */ ("codec") : Number(layer.value) };
+      const request = {
+        wham: model(),
+        layer: layer.value === "codec" ? /** @type {const} */ ("codec") : Number(layer.value),
+      };
       /** @type {WhamEmbedding[]} */
       const rows = [];
       const faults = [];
@@ -36,7 +39,12 @@ export function embeddingsCard(model, signal) {
       const lines = rows.map((row) => `${JSON.stringify(row)}\n`).join("");
       const keep = () => save(`wham-layer-${request.layer}.jsonl`, lines, "application/jsonl");
       const counts = `${rows.length} of ${files.length} embedded, in ${rows[0]?.values.length} values each. `;
-      fill(result, faults, rows.length > 0 && h("p", {}, counts, button("Save as JSON lines", keep, { class: "small" })));
+      fill(
+        result,
+        faults,
+        rows.length > 0 &&
+          h("p", {}, counts, button("Save as JSON lines", keep, { class: "small" })),
+      );
     });
 
   return {

@@ -38,7 +38,13 @@ export function filesPanel(load) {
     held.precision,
     { onchange: () => (held.precision = precision.value) },
   );
-  const strength = h("input", { type: "number", min: 0, max: 2, step: "any", value: held.strength });
+  const strength = h("input", {
+    type: "number",
+    min: 0,
+    max: 2,
+    step: "any",
+    value: held.strength,
+  });
   strength.oninput = () => (held.strength = strength.value);
   const store = h("input", { type: "checkbox", checked: held.store });
   store.onchange = () => (held.store = store.checked);
@@ -77,7 +83,12 @@ export function filesPanel(load) {
     const rows = PUBLISHED.map(([stem, role, bytes]) => {
       const file = held.files[stem];
       const state = file
-        ? h("span", { class: "wham-chosen" }, file.name === `${stem}.pth` ? "Chosen" : file.name, `, ${sizeInWords(file.size)}`)
+        ? h(
+            "span",
+            { class: "wham-chosen" },
+            file.name === `${stem}.pth` ? "Chosen" : file.name,
+            `, ${sizeInWords(file.size)}`,
+          )
         : h("span", { class: "note" }, "Not yet");
       return [[h("code", {}, `${stem}.pth`), ` ${sizeInWords(bytes)}`], role, state];
     });
@@ -98,7 +109,9 @@ export function filesPanel(load) {
 
   draw();
   return [
-    dropZone("Drop codec.pth, coarse.pth and c2f.pth here, or choose them", take, { multiple: true }),
+    dropZone("Drop codec.pth, coarse.pth and c2f.pth here, or choose them", take, {
+      multiple: true,
+    }),
     ignored,
     list,
     h(

@@ -35,7 +35,8 @@ let inUse;
  * @returns {(status: WhamProgress) => void}
  */
 function showing({ progress }) {
-  return (status) => progress(status.phase === "loading" ? status.share : null, phaseInWords(status));
+  return (status) =>
+    progress(status.phase === "loading" ? status.share : null, phaseInWords(status));
 }
 
 /** @param {Visit} visit */
@@ -86,7 +87,11 @@ export function mount(visit) {
         ),
       ),
       loaded.not_stored &&
-        callout("warn", "No copy was kept", `The model works all the same, and next time needs the three files again. The cause: ${loaded.not_stored}.`),
+        callout(
+          "warn",
+          "No copy was kept",
+          `The model works all the same, and next time needs the three files again. The cause: ${loaded.not_stored}.`,
+        ),
     );
     embeddings.offerLayers(loaded.layers[0]);
     // Drawn once, so that prompt and settings outlast a change of model.
@@ -104,7 +109,8 @@ export function mount(visit) {
     fill(uses, element, embeddings.element);
   }
 
-  const link = (/** @type {string} */ href, /** @type {string} */ text) => h("a", { href, rel: "noreferrer" }, text);
+  const link = (/** @type {string} */ href, /** @type {string} */ text) =>
+    h("a", { href, rel: "noreferrer" }, text);
   fill(
     visit.root,
     heading(
@@ -116,7 +122,13 @@ export function mount(visit) {
       { class: "columns" },
       card(
         "Get the files",
-        h("p", {}, "Download them from ", link(RECORD, "Zenodo record 17633708"), ": 3.1 GB in all. Its fourth file, wavebeat.pth, is not needed."),
+        h(
+          "p",
+          {},
+          "Download them from ",
+          link(RECORD, "Zenodo record 17633708"),
+          ": 3.1 GB in all. Its fourth file, wavebeat.pth, is not needed.",
+        ),
         h(
           "p",
           {},
@@ -134,12 +146,20 @@ export function mount(visit) {
           h("strong", {}, "The real files have not been run."),
           " Random ones of their size have.",
         ),
-        h("p", {}, "The onset detector is ours, since WhAM’s is not in its files, and seeds do not match PyTorch’s."),
+        h(
+          "p",
+          {},
+          "The onset detector is ours, since WhAM’s is not in its files, and seeds do not match PyTorch’s.",
+        ),
       ),
     ),
     card("Load it", stored.element, filesPanel(load), task.element, state),
     uses,
-    callout("warn", "Sound, not meaning", "WhAM translates how something sounds. Its codas are synthetic, and not for playback to wild whales."),
+    callout(
+      "warn",
+      "Sound, not meaning",
+      "WhAM translates how something sounds. Its codas are synthetic, and not for playback to wild whales.",
+    ),
   );
   draw();
 }

@@ -14,7 +14,9 @@ export function storedPanel(use) {
     const failure = await deleteStored(copy.name).catch((error) => error);
     await refresh();
     if (!failure) return announce("The copy is deleted.");
-    element.append(callout("bad", "", "That copy is being written. Delete it when that has ended."));
+    element.append(
+      callout("bad", "", "That copy is being written. Delete it when that has ended."),
+    );
   }
 
   /** @param {File} copy */

@@ -10,6 +10,11 @@ use console::Console;
 use spyhop_engine::Fault;
 use std::process::ExitCode;
 
+/// The system's allocator hands large tensors back to the kernel, and a training step then spends
+/// a sixth of its time on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Run a model, then check it instead of trusting it.
 #[derive(Parser)]
 #[command(name = "spyhop", version)]

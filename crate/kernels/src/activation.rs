@@ -1,6 +1,6 @@
 //! Activations, written without branches or library calls so that their loops vectorise.
 
-use pulp::Arch;
+use crate::vectorised;
 
 /// eˣ to a relative error of about 2e-7, and exactly 0 below −87, so that −∞ masks an entry.
 #[inline(always)]
@@ -24,33 +24,42 @@ pub fn squared_relu(values: &mut [f32]) {
     map(values, |x| if x < 0.0 { 0.0 } else { x * x });
 }
 
-/// The exact GELU, x·Φ(x), in place. Φ is Abramowitz and Stegun's 7.1.26, good to 1e-7.
+/// The exact GELU, x·Φ(x), in place.
 pub fn gelu(values: &mut [f32]) {
     map(
         values,
         #[inline(always)]
-        |x| {
-            let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
-            let t = 1.0 / (1.0 + 0.327_591_1 * z);
-            let inner = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
-            let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * inner)) * exp(-z * z);
-            x * if x < 0.0 { tail } else { 1.0 - tail }
-        },
+        |x| x * normal_share(x),
     );
+}
+
+/// Φ(x), by Abramowitz and Stegun's 7.1.26, which is good to 1e-7.
+#[inline(always)]
+pub(crate) fn normal_share(x: f32) -> f32 {
+    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+    let t = 1.0 / (1.0 + 0.327_591_1 * z);
+    let inner = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
+    let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * inner)) * exp(-z * z);
+    if x < 0.0 { tail } else { 1.0 - tail }
+}
+
+/// The tanh GELU's stand-in for Φ(x), since ½·(1 + tanh u) = 1 / (1 + e^(−2u)).
+#[inline(always)]
+pub(crate) fn gate(x: f32) -> f32 {
+    let u = 0.797_884_6 * (x + 0.044_715 * x * x * x);
+    1.0 / (1.0 + exp(-2.0 * u))
 }
 
 /// Multiplies the first half of each row of `2 · half` values by the tanh GELU of the second half.
 pub fn gated_gelu(values: &[f32], half: usize) -> Vec<f32> {
     let mut gated = vec![0.0; values.len() / 2];
-    Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for (out, row) in gated.chunks_mut(half).zip(values.chunks(2 * half)) {
-                let (signal, gate) = row.split_at(half);
-                for ((out, &signal), &x) in out.iter_mut().zip(signal).zip(gate) {
-                    // ½·(1 + tanh u) = 1 / (1 + e^(−2u))
-                    let u = 0.797_884_6 * (x + 0.044_715 * x * x * x);
-                    *out = signal * x / (1.0 + exp(-2.0 * u));
+                let (signal, gates) = row.split_at(half);
+                for ((out, &signal), &x) in out.iter_mut().zip(signal).zip(gates) {
+                    *out = signal * x * gate(x);
                 }
             }
         },
@@ -60,7 +69,7 @@ pub fn gated_gelu(values: &[f32], half: usize) -> Vec<f32> {
 
 #[inline(always)]
 fn map(values: &mut [f32], function: impl Fn(f32) -> f32) {
-    Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             for value in values {

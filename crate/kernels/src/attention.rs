@@ -162,7 +162,7 @@ fn weighted_sum<S: Simd>(simd: S, factors: &[f32], lines: &[Line]) -> Line {
 }
 
 #[inline(always)]
-fn add_scaled<S: Simd>(simd: S, sum: &mut Line, factor: f32, line: &Line) {
+pub(crate) fn add_scaled<S: Simd>(simd: S, sum: &mut Line, factor: f32, line: &Line) {
     let factor = simd.splat_f32s(factor);
     for (sum, &term) in S::as_mut_simd_f32s(&mut sum.0).0.iter_mut().zip(S::as_simd_f32s(&line.0).0)
     {

@@ -7,6 +7,7 @@
 
 use crate::packed::tile;
 use crate::panels::{add_panels, each_chunk};
+use crate::vectorised;
 use crate::{LINE, Line};
 use bytemuck::Zeroable;
 use pulp::{Arch, Simd, WithSimd};
@@ -20,7 +21,7 @@ pub fn snake(x: &mut [f32], frequencies: &[f32], gains: &[f32]) {
     // Adding and subtracting 1.5·2²³ rounds to an integer.
     const ROUND: f32 = 12_582_912.0;
     each_chunk(x, frequencies.len() << 10, |_, rows| {
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for row in rows.chunks_mut(frequencies.len()) {
@@ -169,7 +170,7 @@ impl WithSimd for Block<'_> {
         let strips: &[Strip<S>] = bytemuck::cast_slice(&filter.panels).as_chunks().0;
         add_panels(sums, [outputs, VECTORS * S::F32_LANES, depth], |index| {
             let panel = &strips[index * depth..][..depth];
-            simd.vectorize(
+            vectorised(
                 #[inline(always)]
                 || {
                     let strips = if is_worth_it {

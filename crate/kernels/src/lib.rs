@@ -1,11 +1,12 @@
 //! SIMD loops beneath the networks, over plain `f32` slices.
 //!
 //! Nothing here defines a network: `spyhop-models` holds each operation's reference body and calls
-//! these when it runs inference on the CPU. The instruction set is chosen at run time.
+//! these when it runs on the CPU. The instruction set is chosen at run time.
 
 pub mod activation;
 pub mod attention;
 pub mod conv;
+pub mod gradient;
 pub mod int8;
 pub mod norm;
 pub mod packed;
@@ -17,6 +18,15 @@ mod panels;
 pub(crate) struct Line([f32; LINE]);
 
 pub(crate) const LINE: usize = 16;
+
+/// Compiles `work`, which must be marked `inline(always)`, for the best instruction set.
+///
+/// The bound matters: a closure that is not known to be `FnOnce` is called through a shim, which
+/// is not inlined and so keeps the baseline's instructions.
+#[inline(always)]
+pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
 
 /// Sums `term` over the values lane by lane, an order that the compiler can vectorise.
 #[inline(always)]

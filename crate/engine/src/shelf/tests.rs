@@ -177,12 +177,10 @@ mod shipped {
     }
 
     #[test]
-    fn rlvf_gains_ten_points_and_passes_the_provers_that_are_not_told_the_answer() {
+    fn rlvf_gains_ten_points_and_passes_the_trivial_provers() {
         let [before, after] = ["tl", "tl-rlvf"].map(|name| score(named(name), FRESH).verifiability);
         assert!(after.rate > before.rate + 0.1, "{before:?} then {after:?}");
-        for yardstick in
-            [Yardstick::Constant, Yardstick::AlwaysOne { size: 10 }, Yardstick::Divisor]
-        {
+        for yardstick in Yardstick::TRIVIAL {
             let request = MeasureRequest {
                 subject: Subject::Yardstick(yardstick),
                 max: Some(100),

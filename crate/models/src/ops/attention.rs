@@ -110,6 +110,16 @@ pub fn attention(qkv: Tensor<3>, heads: usize, bias: Tensor<4>, memory: Memory) 
             let [_, tokens, _] = qkv.dims();
             by_kernel(qkv, heads, bias, &mut Cache::new(tokens), 0)
         }
+        #[cfg(feature = "train")]
+        Memory::None if super::gradient::applies(&qkv.device()) && bias.dims()[0] == 1 => {
+            super::gradient::attention(qkv, heads, bias, 0, None)
+        }
+        #[cfg(feature = "train")]
+        Memory::EarlierRows { rows, mask }
+            if super::gradient::applies(&qkv.device()) && bias.dims()[0] == 1 =>
+        {
+            super::gradient::attention(qkv, heads, bias, rows, Some(mask))
+        }
         memory => plain(qkv, heads, bias, memory),
     }
 }
@@ -119,7 +129,12 @@ impl Memory<'_> {
     pub const HIDDEN: f32 = -1e9;
 }
 
-fn plain(qkv: Tensor<3>, heads: usize, bias: Tensor<4>, mut memory: Memory) -> Tensor<3> {
+pub(super) fn plain(
+    qkv: Tensor<3>,
+    heads: usize,
+    bias: Tensor<4>,
+    mut memory: Memory,
+) -> Tensor<3> {
     let [batch, tokens, triple] = qkv.dims();
     let head_width = triple / 3 / heads;
     let qkv = qkv.reshape([batch, tokens, 3 * heads, head_width]).swap_dims(1, 2);

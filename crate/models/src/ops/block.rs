@@ -37,6 +37,15 @@ impl Activation {
             }
             return x.into_tensor();
         }
+        #[cfg(feature = "train")]
+        if super::gradient::applies(&x.device()) {
+            return super::gradient::activation(self, x);
+        }
+        self.plain(x)
+    }
+
+    pub(super) fn plain(self, x: Tensor<3>) -> Tensor<3> {
+        let half = x.dims()[2] / 2;
         match self {
             Self::SquaredRelu => {
                 let positive = relu(x);

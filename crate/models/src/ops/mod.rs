@@ -1,12 +1,14 @@
 //! The few coarse operations that every network is made of.
 //!
-//! Each has a plain burn body, which is the reference, gives gradients and runs on the GPU. On a
-//! device that [has kernels](crate::device::has_kernels) the same call runs a SIMD loop instead.
+//! Each has a plain burn body, which is the reference, and runs and trains on the GPU. On the CPU
+//! the same call runs a SIMD loop instead, and so does its backward pass.
 //! Activations are [batch, tokens, width] throughout.
 
 mod attention;
 mod block;
 mod conv;
+#[cfg(feature = "train")]
+pub(crate) mod gradient;
 pub(crate) mod host;
 mod known_answer;
 mod linear;

@@ -8,9 +8,9 @@ use spyhop_kernels::norm::normalise;
 /// Normalises each token.
 #[derive(Clone)]
 pub struct Norm {
-    gain: Tensor<1>,
-    centre: bool,
-    epsilon: f32,
+    pub(super) gain: Tensor<1>,
+    pub(super) centre: bool,
+    pub(super) epsilon: f32,
 }
 
 impl Norm {
@@ -34,6 +34,14 @@ impl Norm {
                 shape,
             );
         }
+        #[cfg(feature = "train")]
+        if super::gradient::applies(&x.device()) {
+            return super::gradient::norm(self, x);
+        }
+        self.plain(x)
+    }
+
+    pub(super) fn plain(&self, x: Tensor<3>) -> Tensor<3> {
         let x = if self.centre { x.clone() - x.mean_dim(2) } else { x };
         let scale = ((x.clone() * x.clone()).mean_dim(2) + self.epsilon).sqrt().recip();
         x * scale * self.gain.clone().unsqueeze()

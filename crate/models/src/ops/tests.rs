@@ -70,3 +70,83 @@ fn kernels_agree_with_the_reference_bodies() {
         }
     }
 }
+
+/// The result of `operation` on noise of these shapes, then its slopes under a random loss.
+fn with_slopes<const N: usize>(
+    seed: u64,
+    shapes: [[usize; 3]; N],
+    operation: impl FnOnce([Tensor<3>; N]) -> Tensor<3>,
+) -> Vec<f32> {
+    let (rng, device) = (&mut seeded(seed, 1), cpu().autodiff());
+    let inputs = shapes.map(|shape| (noise(rng, shape, &device) * 3.0).detach().require_grad());
+    let result = operation(inputs.clone());
+    let gradients = (result.clone() * noise(rng, result.dims(), &device)).sum().backward();
+    let slopes = inputs.iter().map(|input| input.grad(&gradients).unwrap());
+    let all = slopes.chain([result.inner()]).map(|tensor| tensor.flatten::<1>(0, 2));
+    block_on(download(Tensor::cat(all.collect(), 0))).unwrap()
+}
+
+/// `operation(true, ..)` is by kernel, and `operation(false, ..)` the plain body.
+fn assert_same_slopes<const N: usize>(
+    seed: u64,
+    shapes: [[usize; 3]; N],
+    operation: impl Fn(bool, [Tensor<3>; N]) -> Tensor<3>,
+) {
+    let [fast, plain] =
+        [true, false].map(|is_fast| with_slopes(seed, shapes, |x| operation(is_fast, x)));
+    assert_eq!(fast.len(), plain.len());
+    for (fast, plain) in fast.iter().zip(plain) {
+        assert!(
+            (fast - plain).abs() < 2e-4 * plain.abs().max(1.0),
+            "{shapes:?}: {fast} against {plain}"
+        );
+    }
+}
+
+#[test]
+fn kernels_give_the_gradients_that_burn_derives() {
+    for seed in 0..24 {
+        let rng = &mut seeded(seed, 0);
+        let [batch, tokens, heads, head_width] = [4, 35, 3, 36].map(|most| 2 + index(rng, most));
+        let (width, shape) = (heads * head_width, [batch, tokens, 2 * head_width]);
+        for kind in [Activation::SquaredRelu, Activation::Gelu, Activation::GatedGelu] {
+            assert_same_slopes(seed, [shape], |is_fast, [x]| {
+                if is_fast { kind.forward(x) } else { kind.plain(x) }
+            });
+        }
+        for new in [Norm::rms, Norm::layer] {
+            assert_same_slopes(seed, [shape, [1, 1, shape[2]]], |is_fast, [x, gain]| {
+                let norm = new(gain.flatten(0, 2));
+                if is_fast { norm.forward(x) } else { norm.plain(x) }
+            });
+        }
+        let targets: Vec<u32> = (0..batch * tokens).map(|_| index(rng, shape[2]) as u32).collect();
+        let weights: Vec<f32> = targets.iter().map(|_| rng.random_range(-0.1..0.1)).collect();
+        assert_same_slopes(seed, [shape], |is_fast, [logits]| {
+            let loss =
+                if is_fast { crate::train::cross_entropy } else { crate::train::loss::plain };
+            loss(logits, &targets, weights.clone()).unsqueeze()
+        });
+
+        let rows = seed as usize % 3;
+        let keys = (rows + 1) * tokens;
+        let hidden =
+            |cell| if cell / keys + cell % keys / tokens < rows { Memory::HIDDEN } else { 0.0 };
+        let mask =
+            upload((0..batch * keys).map(hidden).collect(), [batch, 1, 1, keys], &cpu().autodiff());
+        let bias = [if seed % 2 == 0 { heads } else { 1 }, tokens, keys];
+        assert_same_slopes(seed, [[batch, tokens, 3 * width], bias], |is_fast, [qkv, bias]| {
+            let memory = if rows == 0 {
+                Memory::None
+            } else {
+                Memory::EarlierRows { rows, mask: mask.clone() }
+            };
+            (if is_fast { attention } else { attention::plain })(
+                qkv,
+                heads,
+                bias.unsqueeze(),
+                memory,
+            )
+        });
+    }
+}

@@ -3,7 +3,7 @@
 //! Parameters and optimiser state live on the CPU. Each step, each shard of the batch builds the
 //! network anew from them on the training device, and its gradients come back in one read.
 
-mod loss;
+pub(crate) mod loss;
 mod optimiser;
 mod parameters;
 mod recipe;

@@ -24,16 +24,16 @@ pub struct Arguments {
     #[arg(long, default_value_t = 80)]
     width: usize,
     /// Optimiser steps
-    #[arg(long, default_value_t = 10_000)]
+    #[arg(long, default_value_t = 36_000)]
     steps: u32,
     /// Rows of long division in a step
-    #[arg(long, default_value_t = 1024)]
+    #[arg(long, default_value_t = 256)]
     batch: u32,
     /// The parts of a batch, each of one width of number and for one core
-    #[arg(long, default_value_t = 2)]
+    #[arg(long, default_value_t = 4)]
     shards: u32,
     /// Muon's peak rate; Adam's is two thirds of it
-    #[arg(long, default_value_t = 0.015)]
+    #[arg(long, default_value_t = 0.01)]
     rate: f64,
     /// Seeds the initial weights and every batch
     #[arg(long, default_value_t = 1)]
