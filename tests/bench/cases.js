@@ -113,19 +113,12 @@ function relativeError(found, expected) {
 
 /** The dispatches and readbacks of one run on WebGPU, as run.js counts them. */
 async function gpuCalls(side, work) {
-  const channel = new BroadcastChannel(side);
-  const counts = () =>
-    new Promise((resolve) => {
-      channel.onmessage = ({ data }) => resolve(data);
-      channel.postMessage(null);
-    });
-  const before = await counts();
+  const before = await globalThis.gpuCalls(side);
   await work();
-  const after = await counts();
-  return {
-    [`${side}_dispatches`]: after.dispatches - before.dispatches,
-    [`${side}_readbacks`]: after.readbacks - before.readbacks,
-  };
+  const [dispatches, readbacks] = (await globalThis.gpuCalls(side)).map(
+    (count, at) => count - before[at],
+  );
+  return { [`${side}_dispatches`]: dispatches, [`${side}_readbacks`]: readbacks };
 }
 
 /** Checks that each form of the peer agrees with us, then times the fastest and ours in turn. */

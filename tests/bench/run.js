@@ -9,7 +9,7 @@ import { prove } from "../../pkg/index.js";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
 import { median } from "../../www/speed/workloads.js";
-import { checkpoints, inWorkers } from "../support/wham.js";
+import { checkpoints, inWorkers, watchGpu } from "../support/wham.js";
 
 const CASES = [
   "prove-one",
@@ -26,25 +26,6 @@ const folder = fromRoot("target/bench");
 const { version } = JSON.parse(readFileSync(`${folder}/node_modules/onnxruntime-web/package.json`));
 
 writeFileSync(`${folder}/index.html`, "<!doctype html><input type=file multiple>");
-
-/** Counts WebGPU's dispatches and readbacks in a page or a worker, and tells whoever asks. */
-function countGpuCalls() {
-  const counts = { dispatches: 0, readbacks: 0 };
-  const calls = [
-    ["dispatches", "GPUComputePassEncoder", "dispatchWorkgroups"],
-    ["readbacks", "GPUBuffer", "mapAsync"],
-  ];
-  for (const [count, type, method] of calls) {
-    const { prototype } = globalThis[type];
-    const original = prototype[method];
-    prototype[method] = function (...parameters) {
-      counts[count]++;
-      return original.apply(this, parameters);
-    };
-  }
-  const channel = new BroadcastChannel(globalThis.document ? "peer" : "ours");
-  channel.onmessage = () => channel.postMessage(counts);
-}
 
 /** Sends every body gzipped, through one link of 20 Mbit/s. */
 function slowLink(handler) {
@@ -75,7 +56,7 @@ const browser = await chromium.launch({
   args: ["--enable-unsafe-webgpu"],
 });
 const files = staticFiles(fromRoot(""));
-const counting = inWorkers(countGpuCalls);
+const counting = inWorkers(watchGpu);
 const handlers = [
   (request, response) => counting(request, response) || files(request, response),
   slowLink(files),
@@ -85,7 +66,13 @@ const [fast, slow] = await Promise.all(handlers.map((handler) => listen(handler)
 async function inPage(name) {
   const page = await browser.newPage();
   await page.goto(`${fast.origin}/target/bench/`);
-  await page.evaluate(countGpuCalls);
+  await page.evaluate(watchGpu);
+  await page.exposeFunction("gpuCalls", (side) =>
+    (side === "ours" ? page.workers().at(-1) : page).evaluate(() => [
+      globalThis.gpu.dispatches,
+      globalThis.gpu.readbacks,
+    ]),
+  );
   if (name.startsWith("wham-")) await page.setInputFiles("input", checkpoints(`${folder}/wham`));
   return page
     .evaluate(async (name) => (await import("/tests/bench/cases.js")).measure(name), name)

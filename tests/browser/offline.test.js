@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { fromRoot } from "../../scripts/files.js";
 import { finish, useSite } from "../support/browser.js";
 
 let sabotage;
@@ -58,5 +60,36 @@ test("a file with the wrong hash is never kept", async () => {
   await page.getByRole("alert").getByText("could not be kept").waitFor();
   const files = await kept(page);
   assert.ok(files.includes("prove.wasm") && !files.includes("labs.wasm"));
+  await page.context().close();
+});
+
+test("an update runs no file of the old build, and works offline", async () => {
+  sabotage = undefined;
+  const page = await site.open("prove", { serviceWorkers: "allow" });
+  await untilKept(page, "prove.wasm", "gcd-default.safetensors");
+
+  // The next build: the same files in another folder, and the old folder gone from the host.
+  const [old] = readFileSync(fromRoot("target/site/index.html"), "utf8").match(/app-\w+/);
+  sabotage = (request, response) => {
+    const name = request.url.endsWith("/") ? "index.html" : request.url.split("/").pop();
+    if (request.url.includes(old)) return response.writeHead(404).end();
+    request.url = request.url.replace("app-next", old);
+    if (!["index.html", "service-worker.js"].includes(name)) return false;
+    const text = readFileSync(fromRoot(`target/site/${name}`), "utf8").replaceAll(old, "app-next");
+    const type = name.endsWith(".js") ? "text/javascript" : "text/html";
+    return response.writeHead(200, { "content-type": type }).end(text);
+  };
+  await page.reload();
+  await page.evaluate(
+    () => new Promise((resolve) => (navigator.serviceWorker.oncontrollerchange = () => resolve())),
+  );
+  unplug();
+  await emptyHttpCache(page);
+  await page.reload();
+  await page.locator("[data-verdict=accept]").waitFor();
+  const used = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
+  assert.ok(used.length > 10 && used.every((url) => url.includes("app-next")), String(used));
   await page.context().close();
 });

@@ -19,15 +19,17 @@ const write = (name, text) => writeFileSync(join(folder, name), text);
 const tool = (name) => fromRoot(`node_modules/.bin/${name}`);
 
 const PROGRAM = `
-import { prove, verify } from "spyhop";
+import { coda, evaluateGcd, prove, verify } from "spyhop";
 async function main() {
   const proof = await prove(212, 159);
   const check = await verify(212, 159, 53n, -2, 3);
-  console.log("Result", proof.verdict, check.verdict);
+  const { takes } = await coda({ rhythm: "1+1+3", seed: 1 });
+  const report = await evaluateGcd({ rules: { trials: 5, samples: 5 } });
+  console.log("Result", proof.verdict, check.verdict, takes[0].clicks.length, report.status);
 }
 main();
 `;
-const EXPECTED = "Result accept accept";
+const EXPECTED = "Result accept accept 5 complete";
 
 async function printedAt(url) {
   const page = await site.browser.newPage();

@@ -26,6 +26,29 @@ export function inWorkers(setUp) {
   };
 }
 
+/**
+ * Keeps a page's or a worker's WebGPU device, and counts its calls, in `globalThis.gpu`. burn asks
+ * for an adapter's greatest limits, and with this it gets WebGPU's defaults.
+ */
+export function watchGpu() {
+  const gpu = (globalThis.gpu = { dispatches: 0, readbacks: 0 });
+  const wrap = (type, method, call) => {
+    const original = globalThis[type].prototype[method];
+    globalThis[type].prototype[method] = function (...parameters) {
+      return call(original.bind(this), ...parameters);
+    };
+  };
+  wrap("GPUAdapter", "requestDevice", async (request, descriptor) => {
+    return (gpu.device = await request({ ...descriptor, requiredLimits: {} }));
+  });
+  wrap(
+    "GPUComputePassEncoder",
+    "dispatchWorkgroups",
+    (call, ...sizes) => (gpu.dispatches++, call(...sizes)),
+  );
+  wrap("GPUBuffer", "mapAsync", (call, ...parameters) => (gpu.readbacks++, call(...parameters)));
+}
+
 /** Gives the page a model's three files, and presses the button. */
 export async function load(page, files = checkpoints()) {
   await page.getByLabel(/^Drop codec.pth/).setInputFiles(files);

@@ -11,23 +11,13 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
-import { checkpoints, inWorkers, writeCheckpoints } from "../support/wham.js";
+import { checkpoints, inWorkers, watchGpu, writeCheckpoints } from "../support/wham.js";
 
 const [folder, ...wanted] = process.argv.slice(2);
 assert.ok(folder, "name a folder for the checkpoints");
 if (!checkpoints(folder).every(existsSync)) writeCheckpoints(folder);
 
-/** burn asks for an adapter's greatest limits. This gives it WebGPU's defaults instead. */
-const withDefaultLimits = inWorkers(() => {
-  const { prototype } = globalThis.GPUAdapter;
-  const { requestDevice } = prototype;
-  prototype.requestDevice = async function (descriptor) {
-    const device = await requestDevice.call(this, { ...descriptor, requiredLimits: {} });
-    console.log(JSON.stringify({ bindingLimit: device.limits.maxStorageBufferBindingSize }));
-    device.addEventListener("uncapturederror", ({ error }) => Promise.reject(error.message));
-    return device;
-  };
-});
+const withDefaultLimits = inWorkers(watchGpu);
 const files = staticFiles(fromRoot(""));
 const { server, origin } = await listen((request, response) =>
   request.url === "/"
@@ -88,7 +78,6 @@ const CASES = {
 try {
   for (const name of wanted.length > 0 ? wanted : Object.keys(CASES)) {
     const page = await browser.newPage();
-    page.on("console", (line) => line.text().startsWith("{") && console.log(line.text()));
     await page.goto(origin);
     await page.setInputFiles("input", checkpoints(folder));
     const result = await page.evaluate(CASES[name]);

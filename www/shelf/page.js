@@ -119,7 +119,8 @@ function sections(shelf, view, signal) {
         `Our rows rest on ${count} log-uniform pairs each. The paper’s task is far harder, with ` +
           "pairs up to 10,000, and its models have 6.4 million weights and saw 100 million examples " +
           "or more. Its ATL shows 7 steps of Euclid, and ours 3. Its figures are sampled, on 1,000 " +
-          "unseen pairs, and come from matching tokens, not from the verifier.",
+          "unseen pairs, and come from matching tokens, not from the verifier. Its models claim " +
+          "first, while our default works before it claims, which is easier.",
       ),
     ),
     card(
