@@ -12,7 +12,7 @@ prepare_benchmark() {
   [ -d $folder/node_modules/onnxruntime-web ] || npm install --prefix $folder --no-audit --no-fund onnxruntime-web@1.31
   # The paper's size and format. Weights that have taken one step cost as much to run as trained ones.
   [ -f $folder/paper.safetensors ] ||
-    target/release/spyhop train paper --format ATL7 --size 8x8x256 --steps 1 --batch 1 --probes 0 -o $folder/paper.safetensors
+    target/release/spyhop train paper --format ATL7 --max 10000 --size 8x8x256 --steps 1 --batch 1 --probes 0 -o $folder/paper.safetensors
   [ -f $folder/wham/c2f.pth ] || "$python" tests/wham/checkpoints.py $folder/wham
   export PYTHONDONTWRITEBYTECODE=1
   [ -f $folder/coarse-block_int8.onnx ] || "$python" tests/bench/voices.py $folder/wham $folder

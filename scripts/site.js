@@ -10,6 +10,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { posix } from "node:path";
 import { describeFile, fromRoot, listFiles, sha256 } from "./files.js";
 
 const site = fromRoot("target/site");
@@ -35,7 +36,19 @@ function takeOut(name) {
   rmSync(`${staging}/${name}`);
   return text;
 }
-const [page, serviceWorker] = ["index.html", "service-worker.js"].map(takeOut);
+const [barePage, serviceWorker] = ["index.html", "service-worker.js"].map(takeOut);
+
+// Naming the first proof's scripts in the page spares a round trip for each level of imports.
+const firstScripts = new Set(["shell/main.js", "prove/page.js"]);
+for (const path of firstScripts) {
+  const source = readFileSync(`${staging}/${path}`, "utf8");
+  for (const [, imported] of source.matchAll(/^import [^;]*?"(\.[^"]+)";/gm))
+    firstScripts.add(posix.join(path, "..", imported));
+}
+const hints = [...firstScripts].map(
+  (path) => `  <link rel="modulepreload" href="./${path}" />\n  `,
+);
+const page = barePage.replace("</head>", `${hints.join("")}</head>`);
 
 const files = listFiles(staging).map((path) => ({ path, ...describeFile(`${staging}/${path}`) }));
 const folder = `app-${sha256(JSON.stringify([page, files])).slice(0, 10)}`;

@@ -52,7 +52,7 @@ test("the intervals show as they narrow, and a cancel keeps them", async () => {
   const page = await site.open("evaluate?trials=100000&evaluators=verifier");
   await page
     .locator('[data-status="running"]')
-    .getByText(/after \d{2,} trials/)
+    .getByText(/After \d{2,} trials/)
     .waitFor();
   await named(page, "Cancel").click();
   assert.equal((await savedReport(page)).status, "cancelled");

@@ -35,9 +35,16 @@ pub(crate) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let unquoted = |cell: &str| {
         cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).to_owned()
     };
-    let row = move |record: csv::StringRecord| Row {
-        line: record.position().map_or(0, csv::Position::line),
-        cells: record.iter().map(unquoted).collect(),
+    // The reader's own count misses the ends of lines that it has yet to skip, and a lone CR.
+    let (bytes, mut counted, mut line) = (text.as_bytes(), 0, 1);
+    let row = move |record: csv::StringRecord| {
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        while counted < bytes.len() && (counted < start || b"\r\n".contains(&bytes[counted])) {
+            let rest = &bytes[counted..];
+            line += u64::from(b"\r\n".contains(&rest[0]) && !rest.starts_with(b"\r\n"));
+            counted += 1;
+        }
+        Row { line, cells: record.iter().map(unquoted).collect() }
     };
     let records = reader.from_reader(text.as_bytes()).into_records();
     records.flatten().map(row).filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
@@ -132,6 +139,14 @@ mod tests {
             let [row] = &table.rows[..] else { panic!("{text:?} has one row") };
             assert_eq!(row.text(table.column(&["file"])), "a.wav");
             assert_eq!(row.number(table.column(&["time s"])).unwrap(), Some(0.5));
+        }
+    }
+
+    #[test]
+    fn lines_are_counted_alike_under_every_line_end() {
+        for end in ["\n", "\r\n", "\r"] {
+            let table = Table::parse(&["", "a,b", "1,2", "", "3,4"].join(end), &["a"]).unwrap();
+            assert_eq!(table.rows.iter().map(|row| row.line).collect::<Vec<_>>(), [3, 5]);
         }
     }
 

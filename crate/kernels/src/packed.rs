@@ -96,8 +96,14 @@ impl Product<'_> {
         let width = VECTORS * S::F32_LANES;
         let vectors: &[S::f32s] = bytemuck::cast_slice(panels);
         let rows = self.x.len() / inputs;
+        let panels = vectors.as_chunks::<VECTORS>().0;
+        // After a ReLU most inputs are 0, and their weights need not even be read.
+        let used = self.x.iter().fold(0u32, |count, &value| count + u32::from(value != 0.0));
+        if (used as usize) < self.x.len() / 3 {
+            return add_sparse(simd, self.x, panels, self.sums, [inputs, outputs]);
+        }
         let tiled = rows - rows % ROWS;
-        for (index, panel) in vectors.as_chunks::<VECTORS>().0.chunks(inputs).enumerate() {
+        for (index, panel) in panels.chunks(inputs).enumerate() {
             let first = index * width;
             let columns = width.min(outputs - first);
             for row in (0..tiled).step_by(ROWS) {
@@ -112,6 +118,36 @@ impl Product<'_> {
                 let start = row * outputs + first;
                 add(&mut self.sums[start..start + columns], bytemuck::cast_slice(&products));
             }
+        }
+    }
+}
+
+/// The product, a row at a time, over only the inputs that are not 0.
+#[inline(always)]
+fn add_sparse<S: Simd, const VECTORS: usize>(
+    simd: S,
+    x: &[f32],
+    panels: &[[S::f32s; VECTORS]],
+    sums: &mut [f32],
+    [inputs, outputs]: [usize; 2],
+) {
+    let mut terms = vec![(0, 0.0); inputs];
+    for (row, sums) in x.chunks(inputs).zip(sums.chunks_mut(outputs)) {
+        let mut count = 0;
+        for (input, &value) in row.iter().enumerate() {
+            terms[count] = (input, value);
+            count += usize::from(value != 0.0);
+        }
+        for (panel, sums) in panels.chunks(inputs).zip(sums.chunks_mut(VECTORS * S::F32_LANES)) {
+            let mut products = [simd.splat_f32s(0.0); VECTORS];
+            for &(input, value) in &terms[..count] {
+                let (value, weights) = (simd.splat_f32s(value), panel[input]);
+                for vector in 0..VECTORS {
+                    products[vector] =
+                        simd.mul_add_e_f32s(value, weights[vector], products[vector]);
+                }
+            }
+            add(sums, bytemuck::cast_slice(&products));
         }
     }
 }
@@ -163,6 +199,8 @@ mod tests {
             let mut draw = |n| (0..n).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f32>>();
             let (x, weight, start) =
                 (draw(rows * inputs), draw(outputs * inputs), draw(rows * outputs));
+            let x: Vec<f32> =
+                x.iter().map(|&x| if case % 2 == 1 && x < 0.7 { 0.0 } else { x }).collect();
             let mut sums = start.clone();
             PackedMatrix::new(&weight, inputs).add_product(&x, &mut sums);
             for (cell, sum) in sums.iter().enumerate() {

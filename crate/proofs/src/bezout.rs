@@ -41,12 +41,15 @@ impl Integer {
         u64::try_from(&self.0).ok()
     }
 
-    /// Reads a number as a spreadsheet may show it: `1,234,567`, `1 234` or `53.0`.
+    /// Reads a number as a spreadsheet may show it: `1,234,567`, `1 234`, `53.0`, or `(7)` for −7.
     ///
     /// A single point before three digits, as in `5.000`, may be a decimal point and is refused.
     pub fn from_cell(text: &str) -> Result<Self, NumberError> {
         text.parse().or_else(|error| {
             let text = text.trim();
+            let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+            let negated = in_brackets.or(text.strip_suffix('-')).map(|size| format!("-{size}"));
+            let text = negated.as_deref().unwrap_or(text);
             let whole = [".0", ".00", ",0", ",00"]
                 .iter()
                 .find_map(|zeros| text.strip_suffix(zeros))
@@ -307,9 +310,16 @@ mod tests {
 
     #[test]
     fn a_spreadsheets_whole_numbers_are_read_unless_ambiguous() {
-        for text in
-            ["-1234567", "-1,234,567", "−1 234 567", "-1.234.567,00", "-1234567.0", "-1'234'567"]
-        {
+        for text in [
+            "-1234567",
+            "-1,234,567",
+            "−1 234 567",
+            "-1.234.567,00",
+            "-1234567.0",
+            "-1'234'567",
+            "(1,234,567)",
+            "1234567-",
+        ] {
             assert_eq!(Integer::from_cell(text), Ok(Integer::from(-1_234_567)), "{text}");
         }
         for text in ["5.000", "1,5", "12,34", "0,123", "1.23E+15", "1,234.5", ".0", "1234,567"] {

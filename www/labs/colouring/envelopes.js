@@ -128,6 +128,7 @@ export function tag(name) {
   return text(name.length > 2 ? 0 : 27, name.length > 2 ? 30 : -21, name.slice(0, 10), {
     "font-size": 12,
     fill: "var(--muted)",
+    "pointer-events": "none",
     ...halo,
   });
 }

@@ -80,15 +80,14 @@ export function colouringTable(scene, play) {
     draw(caption, { setup, table }, { secret = false, chosen, edge, ...look } = {}) {
       const { graph, laid, colours } = table;
       const vertex = (/** @type {number} */ v) => {
-        if (laid.hashes.length) return [envelopeAt(laid, v, v === chosen), tag(graph.names[v])];
-        return secret
-          ? disc(graph.names[v], v === chosen)
-          : [token(colours[v]), tag(graph.names[v])];
+        if (laid.hashes.length) return envelopeAt(laid, v, v === chosen);
+        return secret ? disc(graph.names[v], v === chosen) : token(colours[v]);
       };
       drawing.draw(
         caption,
         drawGraph(graph, layOut(graph, setup.graph), {
           vertex,
+          beside: (v) => (laid.hashes.length > 0 || !secret) && tag(graph.names[v]),
           edge: (ends) => strokeOf(table, ends, !secret) || edge?.(ends),
           ...look,
         }),

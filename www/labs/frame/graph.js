@@ -72,6 +72,7 @@ export function edgeName({ names }, [u, v]) {
  * @param {number[][]} places
  * @param {object} [look]
  * @param {(vertex: number) => Child} [look.vertex] Drawn about the origin. A named disc by default.
+ * @param {(vertex: number) => Child} [look.beside] Likewise, but no part of the vertex's button.
  * @param {(edge: Edge) => Stroke | false | undefined} [look.edge]
  * @param {{ label: (vertex: number) => string, pick: (vertex: number) => unknown } | false} [look.vertices]
  *   Makes buttons of the vertices that have a label.
@@ -80,7 +81,7 @@ export function edgeName({ names }, [u, v]) {
 export function drawGraph(
   graph,
   places,
-  { vertex = (v) => disc(graph.names[v]), edge, vertices, edges } = {},
+  { vertex = (v) => disc(graph.names[v]), beside, edge, vertices, edges } = {},
 ) {
   const lines = graph.edges.map((ends) => {
     const [from, to] = ends.map((end) => places[end]);
@@ -107,7 +108,7 @@ export function drawGraph(
     const label = vertices && vertices.label(v);
     return label ? pickable(`vertex ${v}`, label, () => vertices.pick(v), node) : node;
   });
-  return s("g", {}, lines, nodes);
+  return s("g", {}, lines, nodes, beside && places.map((place, v) => at(place, beside(v))));
 }
 
 /**

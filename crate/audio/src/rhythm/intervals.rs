@@ -33,7 +33,12 @@ pub fn read_table(text: &str) -> Result<Vec<TimedCoda>, Error> {
         let (kind, date) = (row.text(kind).into(), year_first(row.text(date)));
         Ok(TimedCoda { line: row.line, intervals_s, kind, date })
     };
-    table.rows.iter().map(coda).collect()
+    let is_summary = |row: &&Row| {
+        ["total", "sum", "mean", "average"]
+            .iter()
+            .any(|word| row.text(0).eq_ignore_ascii_case(word))
+    };
+    table.rows.iter().filter(|row| !is_summary(row)).map(coda).collect()
 }
 
 /// The Dominica table writes the day first, with slashes or with hyphens.
@@ -50,7 +55,7 @@ mod tests {
 
     #[test]
     fn padding_goes_and_both_date_forms_agree() {
-        let text = "\u{feff}Date,ICI1,ICI2,ICI3,CodaType\r\n02/03/2015,0.2,0.1,0,3D\r\n02-03-2015,0.5,#N/A,,";
+        let text = "\u{feff}Date,ICI1,ICI2,ICI3,CodaType\r\n02/03/2015,0.2,0.1,0,3D\r\n02-03-2015,0.5,#N/A,,\r\nTotal,0.7";
         let codas = read_table(text).unwrap();
         assert_eq!((&codas[0].intervals_s[..], &codas[0].kind[..]), (&[0.2, 0.1][..], "3D"));
         assert_eq!(codas[1].intervals_s, [0.5]);
