@@ -1,7 +1,7 @@
 //! The coda types of the Eastern Caribbean, each a Gaussian over the logarithms of its intervals.
 //!
 //! `types.json` holds statistics of the Dominica Sperm Whale Project's table (Sharma et al., Nature
-//! Communications 15:3617, CC BY 4.0), from the training dates. `tests/recordings.rs` refits them.
+//! Communications 15:3617, CC BY 4.0), from the training dates. `cli/tests/whales` refits them.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ use serde::Deserialize;
 /// The spread that a measured interval has on top of the experts': a share, and some seconds.
 const JITTER: (f64, f64) = (0.02, 0.002);
 /// A rhythm is of no type whose squared Mahalanobis distance exceeds this plus 2 an interval.
-const FARTHEST: f64 = 14.0;
+const FARTHEST: f64 = 18.0;
 
 /// One type.
 #[derive(Debug, Deserialize)]

@@ -196,7 +196,7 @@ fn translation_comes_nearer_to_codas_than_the_codec_and_follows_the_onsets() {
         onsets_s.retain(|&onset_s| onset_s < 3.95);
         let [(codec, _), (model, made)] =
             ["--set n_conditioning_codebooks=14 --set n_mask_codebooks=14", ""].map(|words| {
-                let made = make(&format!("--seed 1 --count 2 --duration 4 {words}"), &[prompt]);
+                let made = make(&format!("--seed 1 --count 8 --duration 4 {words}"), &[prompt]);
                 let set: Vec<_> =
                     made.iter().map(|it| features::describe(&it.1, &onsets_s)).collect();
                 (frechet::distance(&standard(&set), &standard(&real)).unwrap(), made)

@@ -57,20 +57,25 @@ pub fn remarks(settings: &Settings) -> Vec<String> {
     is_idle.then(|| remark.into()).into_iter().collect()
 }
 
-/// Whether a coda's clicks, or all clicks together, could be a sperm whale's: neither bare impulses nor
-/// tones, and with most of their power between 3 and 12 kHz.
+/// Whether a coda's clicks, or all clicks together, could be a sperm whale's: neither bare impulses
+/// nor tones, with inner pulses, and with most of their power between 3 and 12 kHz.
 fn holds_codas(sound: &Sound, findings: &Findings) -> bool {
     let every: Vec<f64> = findings.clicks.iter().map(|click| click.time_s).collect();
-    let codas = findings.codas.iter().take(4).map(|coda| &coda.clicks);
-    codas.chain([&every]).filter(|times_s| times_s.len() >= 3).any(|times_s| {
+    let codas = findings.codas.iter().take(4).map(|coda| (&coda.clicks, true));
+    let mut runs = codas.chain([(&every, false)]).filter(|(times_s, _)| times_s.len() >= 3);
+    runs.any(|(times_s, is_coda)| {
         let described = features::describe(sound, times_s);
         let feature = |name| {
             let at = features::NAMES.iter().position(|known| *known == name);
             described[at.expect("a feature's name")]
         };
-        feature("energy from 2.5 to 5 ms") > (feature("energy from -4 to -1 ms") + 1.0).max(-32.0)
+        let second_pulse = feature("energy from 2.5 to 5 ms");
+        // In a coda, a faint click's pulses may show only as energy that trails its peak.
+        let trails = is_coda && second_pulse > feature("energy from -4 to -1 ms") + 1.0;
+        (trails || feature("clarity of the inner pulses") > 0.3)
+            && second_pulse > -32.0
             && feature("energy from 20 to 40 ms") < -9.0
-            && feature("click at 1 to 3 kHz") < -1.0
+            && feature("click at 1 to 3 kHz") < -4.0
             && feature("click at 12 to 20 kHz") < -4.0
     })
 }

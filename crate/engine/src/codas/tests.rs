@@ -97,7 +97,7 @@ fn any_sound_is_translated_at_its_onsets() {
     assert_eq!(report.preset, "translation");
     assert!(has_clicks(&sound(&report.takes[0]), &[0.5, 0.75, 1.125]));
     for samples in [vec![0.1, -0.1], vec![1e-30, 0.0, 0.0], vec![3e9, -3e9, 0.0, 1.0]] {
-        let made = make(asking(recording(&Sound { samples, rate: 576_000 })));
+        let made = make(asking(recording(&Sound { samples, rate: RATE })));
         assert!((made.peak() - 0.8).abs() < 1e-3 && made.duration_s() >= 0.1);
     }
 }

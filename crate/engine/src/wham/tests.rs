@@ -48,7 +48,8 @@ fn a_drawn_seed_repeats_its_run_and_each_option_of_the_model_changes_it() {
 fn a_generation_reports_its_phases_and_can_be_cancelled() {
     let (report, progress) = watch(coda, order(choice(), Some(1)), u32::MAX);
     assert_eq!(report.unwrap().preset, "sperm-whale");
-    let statuses: Vec<_> = progress.iter().flat_map(|event| event.status).collect();
+    let statuses = progress.iter().flat_map(|event| event.status);
+    let statuses: Vec<_> = statuses.filter(|status| status.phase != Phase::Loading).collect();
     assert!(statuses.iter().any(|status| status.phase == Phase::Decoding));
     assert!(statuses.is_sorted_by_key(|status| status.share));
     assert_eq!(watch(coda, order(choice(), Some(1)), 9).0.unwrap_err().fault, Fault::Cancelled);

@@ -246,6 +246,15 @@ struct RowDecoder<'a> {
 impl Decoder for RowDecoder<'_> {
     fn feed(&mut self, tokens: &[u32], batch: usize) -> Tensor<3> {
         let (count, first_slot) = (tokens.len() / batch, self.fed % self.ring);
+        // A row at a time, since in the ring a later row would pass for an earlier one.
+        let row = self.ring / VISIBLE_ROWS;
+        let room = row - self.fed % row;
+        if count > room {
+            let (first, rest): (Vec<_>, Vec<_>) =
+                tokens.chunks(count).map(|own| own.split_at(room)).unzip();
+            self.feed(&first.concat(), batch);
+            return self.feed(&rest.concat(), batch);
+        }
         self.fed += count;
         let memories = self.caches.iter_mut().map(|cache| Memory::Cache { cache, first_slot });
         let x = self.network.forward(self.geometry, tokens, [batch, first_slot], memories);
