@@ -18,7 +18,7 @@ report() {
 }
 
 if [ "$1" = gcd ]; then
-  for model in default baseline tl tl-rlvf tl-longer atl small-tl small-tl-rlvf small-tl-longer; do
+  for model in default baseline tl tl-rlvf tl-longer atl; do
     report "$model" eval gcd --model "$model" --trials 2000
   done
   report default-uniform eval gcd --spread uniform --max 1000000 --trials 2000
