@@ -4,6 +4,7 @@
 #   ./build.sh              the site in target/site, the package in pkg, and target/release/spyhop
 #   ./build.sh serve        builds what the site lacks and serves it; takes --port and --host
 #   ./build.sh test         every linter and every test
+#   ./build.sh firefox      the CPU journeys in Firefox
 #   ./build.sh bench        times Spyhop against ONNX Runtime Web, into target/bench.json
 #   ./build.sh dist         the site as target/spyhop-site.zip, for any static host
 #   ./build.sh lint         the linters alone
@@ -105,6 +106,7 @@ shift || true
 case $command in
   build) build_all ;;
   serve) node scripts/clips.js; build_site; exec node scripts/serve.js "$@" ;;
+  firefox) need_firefox; build_site; node --test --test-reporter=spec tests/firefox/*.test.js ;;
   bench) need_chromium; build_all; prepare_benchmark; node tests/bench/run.js "$@" ;;
   dist) node scripts/clips.js; build_site; node scripts/zip.js ;;
   module) build_site "$@" ;;

@@ -85,3 +85,9 @@ need_chromium() {
   driver=$("$CHROMEDRIVER" --version | grep -Eo '[0-9]+' | sed -n 1p)
   [ "$browser" = "$driver" ] || fail "Chromium is version $browser and its driver $driver: install matching ones"
 }
+
+need_firefox() {
+  has "${FIREFOX:=firefox-esr}" || apt_install firefox-esr || fail "install firefox-esr, or set FIREFOX to a Firefox"
+  FIREFOX=$(command -v "$FIREFOX")
+  export FIREFOX
+}

@@ -1,15 +1,13 @@
-// The built site under a sub-path, in headless Chromium, or in the Firefox that FIREFOX names.
+// The built site under a sub-path, in headless Chromium.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before } from "node:test";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
 
 const BASE = "/some/sub-path/";
-/** Firefox cannot be told these over WebDriver BiDi. */
-const NOT_EMULATED = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
 
 /**
  * Starts a server and a browser. `webgpu` gives the browser a software adapter; without it there is none.
@@ -22,16 +20,10 @@ export async function startSite({ webgpu = false, intercept = () => false, args 
     requests.push(request.url);
     return intercept(request, response) || files(request, response);
   });
-  const browser = await (process.env.FIREFOX
-    ? firefox.launch({
-        channel: "moz-firefox",
-        executablePath: process.env.FIREFOX,
-        firefoxUserPrefs: { "ui.prefersReducedMotion": 1 },
-      })
-    : chromium.launch({
-        executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-        args: [webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", ...args],
-      }));
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+    args: [webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", ...args],
+  });
   const url = origin + BASE;
   return {
     url,
@@ -47,7 +39,6 @@ export async function startSite({ webgpu = false, intercept = () => false, args 
         reducedMotion: "reduce",
         serviceWorkers: "block",
         ...options,
-        ...(process.env.FIREFOX && NOT_EMULATED),
       });
       context.setDefaultTimeout(120_000);
       const page = await context.newPage();

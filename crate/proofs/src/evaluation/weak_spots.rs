@@ -115,6 +115,9 @@ impl WeakSpot {
             }
             let Some(condition) = best else { break };
             cases.retain(|case| condition.holds(&case.0));
+            // A tighter bound takes the place of a looser one.
+            let side = |it: &Condition| (it.which, it.at_least);
+            rule.retain(|earlier| side(earlier) != side(&condition));
             rule.push(condition);
         }
         Self { max, rule, failures, scouted: scouting.iter().map(|it| it.query).collect() }
