@@ -51,7 +51,7 @@ pub struct Filter {
 
 enum Weight {
     /// A projection of all taps side by side, since a GPU's best kernels are its products.
-    Plain(Linear),
+    Plain(Box<Linear>),
     Packed(PackedFilter),
 }
 
@@ -61,7 +61,7 @@ impl Filter {
         let weight = if has_kernels(device) {
             Weight::Packed(PackedFilter::new(&weight, taps, inputs))
         } else {
-            Weight::Plain(Linear::new(upload(weight, [outputs, taps * inputs], device)))
+            Weight::Plain(Box::new(Linear::new(upload(weight, [outputs, taps * inputs], device))))
         };
         Self { weight, taps }
     }
