@@ -27,9 +27,8 @@ build_module() {
   local name=$1 features flags=() out=$TARGET/modules/$1
   features=$(from_modules "MODULES['$name'].features.join()")
   # Shrinking a module takes minutes, and only the first download has a budget.
-  # Below level 3, link-time optimisation would leave the kernels' loops unvectorised.
   local optimise=yes
-  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" != prove ]; then optimise=no; else flags=(-Clto=fat -Copt-level=3); fi
+  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" != prove ]; then optimise=no; else flags=(-Clto=fat); fi
   say "Building the $name module"
   cargo rustc --locked --release --target $WASM_TARGET -p spyhop-web --lib --crate-type cdylib --features "$features" -- ${flags[@]+"${flags[@]}"}
   local built=$TARGET/$WASM_TARGET/release/spyhop_web.wasm
