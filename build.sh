@@ -21,6 +21,10 @@ source scripts/bench.sh
 
 TARGET=${CARGO_TARGET_DIR:-target}
 
+# Link-time optimisation for size would leave the kernels unvectorised, and for speed it would
+# inline and unroll 120 kB more than the first download has room for.
+SMALL_AND_FAST=(-Clto=fat -Copt-level=3 "-Cllvm-args=-unroll-runtime=false -inline-threshold=70")
+
 from_modules() { node --input-type=module -e "import { MODULES } from './pkg/modules.js'; console.log($1)"; }
 
 build_module() {
@@ -28,7 +32,7 @@ build_module() {
   features=$(from_modules "MODULES['$name'].features.join()")
   # Shrinking a module takes minutes, and only the first download has a budget.
   local optimise=yes
-  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" != prove ]; then optimise=no; else flags=(-Clto=fat); fi
+  if [ -n "${SPYHOP_QUICK:-}" ] || [ "$name" != prove ]; then optimise=no; else flags=("${SMALL_AND_FAST[@]}"); fi
   say "Building the $name module"
   cargo rustc --locked --release --target $WASM_TARGET -p spyhop-web --lib --crate-type cdylib --features "$features" -- ${flags[@]+"${flags[@]}"}
   local built=$TARGET/$WASM_TARGET/release/spyhop_web.wasm
