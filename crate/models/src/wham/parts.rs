@@ -72,7 +72,7 @@ pub(super) fn list(sizes: &Sizes) -> Result<Vec<Part>> {
 
 enum Ready {
     Values(Vec<f32>),
-    Linear(Linear),
+    Linear(Box<Linear>),
     Filter(Filter),
 }
 
@@ -99,11 +99,13 @@ impl Shelf {
     pub fn put(&mut self, part: &Part, converted: Converted) {
         let device = &self.device;
         let ready = match (converted, part.role) {
-            (Converted::Rounded(weight), _) => Ready::Linear(Linear::compact(weight, device)),
+            (Converted::Rounded(weight), _) => {
+                Ready::Linear(Box::new(Linear::compact(weight, device)))
+            }
             (Converted::Exact(values), Role::Values) => Ready::Values(values),
             (Converted::Exact(values), Role::Linear) => {
                 let shape = [values.len() / part.shape[1], part.shape[1]];
-                Ready::Linear(Linear::new(upload(values, shape, device)))
+                Ready::Linear(Box::new(Linear::new(upload(values, shape, device))))
             }
             (Converted::Exact(values), Role::Filter(geometry)) => {
                 Ready::Filter(geometry.filter(&values, device))
@@ -117,7 +119,9 @@ impl Shelf {
         let Some(asked) = &mut self.asked else { return self.ready.remove(&part.key()) };
         let stand_in = match role {
             Role::Values => Ready::Values(vec![0.0; part.count()]),
-            Role::Linear => Ready::Linear(Linear::new(upload(vec![0.0], [1, 1], &self.device))),
+            Role::Linear => {
+                Ready::Linear(Box::new(Linear::new(upload(vec![0.0], [1, 1], &self.device))))
+            }
             Role::Filter(_) => Ready::Filter(Filter::new(vec![0.0], [1; 3], &self.device)),
         };
         asked.push(part);
@@ -152,7 +156,7 @@ impl Weights for Shelf {
 
     fn linear(&mut self, names: &[String], shape: [usize; 2], _: Init) -> Result<Linear> {
         match self.take(names, &shape, Role::Linear) {
-            Some(Ready::Linear(linear)) => Ok(linear),
+            Some(Ready::Linear(linear)) => Ok(*linear),
             _ => Err(ModelError::MissingTensor(names[0].clone())),
         }
     }
