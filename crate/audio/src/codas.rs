@@ -19,11 +19,11 @@ const ECHO_S: f64 = 0.016;
 const NEIGHBOURS: usize = 40;
 const MOST_CLICKS: usize = 40;
 /// One pair's likeness counts within these log odds.
-const LIKENESS: (f64, f64) = (-3.5, 3.5);
+const LIKENESS: (f64, f64) = (-3.5, 2.5);
 /// The log prior of a rhythm of no type, and the spread of its log intervals from one to the next.
 const UNTYPED: (f64, f64) = (-5.0, 0.4);
 /// The log odds that a coda needs.
-const THRESHOLD: f64 = 2.0;
+const THRESHOLD: f64 = 2.5;
 /// More other clicks a second than this around a chain count against it.
 const CLUTTER_HZ: f64 = 5.0;
 /// With no other click around, each interval gains these log odds: there is nobody to confuse.

@@ -11,7 +11,7 @@ use serde::Deserialize;
 /// The spread that a measured interval has on top of the experts': a share, and some seconds.
 const JITTER: (f64, f64) = (0.02, 0.002);
 /// A rhythm is of no type whose squared Mahalanobis distance exceeds this plus 2 an interval.
-const FARTHEST: f64 = 18.0;
+const FARTHEST: f64 = 14.0;
 
 /// One type.
 #[derive(Debug, Deserialize)]
