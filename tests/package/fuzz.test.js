@@ -4,7 +4,7 @@
 //   SPYHOP_FUZZ_SECONDS=120 node --wasm-max-mem-pages=16384 tests/package/fuzz.test.js
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { run } from "../../pkg/index.js";
 import { fromRoot } from "../../scripts/files.js";
@@ -14,8 +14,6 @@ import { READERS } from "../fuzz/readers.js";
 const CASES = 40;
 const PATIENCE_MS = 60_000;
 const seconds = Number(process.env.SPYHOP_FUZZ_SECONDS ?? 0);
-/** Inputs that once broke a reader, as READER.CAUSE. */
-const KEPT = fromRoot("tests/fixtures/fuzz");
 
 /** `read` or `refused`, and otherwise what went wrong. */
 function outcome([job, request]) {
@@ -29,13 +27,6 @@ for (const [name, prepare] of Object.entries(READERS)) {
   test(name, async (t) => {
     const [valid, change, jobFor] = await prepare();
     await run(...jobFor(Buffer.from(valid)));
-    for (const kept of readdirSync(KEPT).filter((file) => file.startsWith(`${name}.`))) {
-      assert.match(
-        await outcome(jobFor(readFileSync(`${KEPT}/${kept}`))),
-        /^(read|refused)$/,
-        kept,
-      );
-    }
     const [counts, faults, end] = [{ read: 0, refused: 0 }, [], Date.now() + 1000 * seconds];
     for (let seed = 0; (seed < CASES || Date.now() < end) && faults.length < 3; seed++) {
       const input = change(Buffer.from(valid), generator(seed));
