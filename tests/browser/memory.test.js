@@ -32,7 +32,11 @@ async function repeat([count, label, result]) {
 
 async function megabytesInUse(page) {
   const inWorker = (worker) => worker.evaluate(() => globalThis.memory.buffer.byteLength);
-  const heap = await page.evaluate(() => (globalThis.gc(), performance.memory.usedJSHeapSize));
+  const heap = await page.evaluate(async () => {
+    // A collection returns before the buffers that it found dead are freed. The next waits for that.
+    for (let round = 0; round < 3; round++) await globalThis.gc({ execution: "async" });
+    return performance.memory.usedJSHeapSize;
+  });
   return (
     (await Promise.all(page.workers().map(inWorker))).reduce((sum, bytes) => sum + bytes, heap) /
     1e6
@@ -52,7 +56,7 @@ test("500 proofs and 200 codas in one tab, with cancels between, leave memory fl
     await page.evaluate(repeat, [count, label, result]);
     const after = await megabytesInUse(page);
     t.diagnostic(`${room}: ${before.toFixed(1)} MB, then ${after.toFixed(1)} MB`);
-    assert.ok(after < before + 5, `${room}: ${before} MB, then ${after} MB`);
+    assert.ok(after < before + 3, `${room}: ${before} MB, then ${after} MB`);
   }
   assert.deepEqual(page.faults, []);
   await page.context().close();
