@@ -81,7 +81,7 @@ browser_tests() {
     WASM_BINDGEN_TEST_WEBDRIVER_JSON=$(cd "$TARGET" && pwd)/webdriver.json \
     WASM_BINDGEN_TEST_TIMEOUT=1200 WASM_BINDGEN_TEST_NO_ORIGIN_ISOLATION=1 \
     cargo test --locked --release "${quick[@]}" --target $WASM_TARGET -p spyhop-web --test browser \
-    --features "$(from_modules "MODULES.gpu.features.join()")" "$@"
+    --features "$(from_modules "MODULES.gpu.features.join()"),relaxed" "$@"
 }
 
 lint() {

@@ -1,17 +1,38 @@
 /**
  * The one table of wasm modules: the Cargo features that each is built with, and the areas whose
  * jobs it runs on the CPU. A job's area is the part of its name before the dot. Each module is
- * fetched at first need.
+ * fetched at first need, and the first that has the area and that the browser can load is taken.
  * @type {Record<string, { features: string[], areas: string[] }>}
  */
 export const MODULES = {
   prove: { features: ["prove"], areas: ["prove", "shelf"] },
+  "codas-relaxed": { features: ["codas", "relaxed"], areas: ["codas", "wham"] },
   codas: { features: ["codas"], areas: ["codas", "wham"] },
   evaluate: { features: ["evaluate"], areas: ["evaluate"] },
   labs: { features: ["labs"], areas: ["labs"] },
   train: { features: ["prove", "train"], areas: ["train"] },
   gpu: { features: ["prove", "codas", "gpu"], areas: [] },
 };
+
+/** (module (func (param v128) (result v128) (i8x16.relaxed_swizzle (local.get 0) (local.get 0)))) */
+const RELAXED_SAMPLE = new Uint8Array([
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 123, 1, 123, 3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32,
+  0, 253, 128, 2, 11,
+]);
+
+/**
+ * The module that runs an area's jobs on the CPU here.
+ * @param {string} area
+ */
+export function cpuModuleOf(area) {
+  return Object.keys(MODULES).find((name) => {
+    const { areas, features } = MODULES[name];
+    return (
+      areas.includes(area) &&
+      (!features.includes("relaxed") || WebAssembly.validate(RELAXED_SAMPLE))
+    );
+  });
+}
 
 /**
  * The name by which a job's module and backend are chosen. An evaluation of sound goes to the

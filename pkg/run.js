@@ -3,7 +3,7 @@
 import { chooseBackend } from "./backend.js";
 import { runInWorker } from "./bridge.js";
 import { SpyhopError } from "./error.js";
-import { MODULES, routeOf, weightsFor } from "./modules.js";
+import { cpuModuleOf, routeOf, weightsFor } from "./modules.js";
 import { encodeRequest } from "./request.js";
 
 /** @import { BackendChoice } from "./backend.js" */
@@ -30,8 +30,7 @@ import { encodeRequest } from "./request.js";
 export async function run(job, request, options = {}) {
   const { backend: choice = "auto", onBackend, ...listeners } = options;
   const route = routeOf(job, request ?? {});
-  const area = route.split(".")[0];
-  const cpuModule = Object.keys(MODULES).find((name) => MODULES[name].areas.includes(area));
+  const cpuModule = cpuModuleOf(route.split(".")[0]);
   if (!cpuModule) throw new SpyhopError("input", `no job is named "${job}"`);
   const message = {
     job,

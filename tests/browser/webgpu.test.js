@@ -52,19 +52,24 @@ test("every vector matches on the CPU, and those of the networks on WebGPU", asy
   await page.context().close();
 });
 
-test("compact mode gives the CPU's logits on WebGPU, and a pass is read back once", async () => {
+test("compact mode stays near f32 on the CPU and on WebGPU, and a pass is read back once", async (t) => {
   const page = await withFiles(checkpoints());
-  const pass = async (backend) => {
-    const request = (files) => ({ wham: { files, precision: "compact" }, only: "coarse", runs: 1 });
+  const pass = async ([backend, precision = "compact"]) => {
+    const request = (files) => ({ wham: { files, precision }, only: "coarse", runs: 1 });
     const [{ output }] = await globalThis.runWith("wham.time", request, backend);
-    return [...new Float32Array(output.buffer).subarray(0, 4096)];
+    return [...new Float32Array(output.buffer).subarray(0, 32_768)];
   };
-  const [expected, found] = [await page.evaluate(pass, "cpu"), await page.evaluate(pass, "gpu")];
-  assert.ok(expected.some((logit) => Math.abs(logit) > 0.5));
-  assert.ok(found.every((logit, at) => Math.abs(logit - expected[at]) < 0.01));
+  const exact = await page.evaluate(pass, ["cpu", "f32"]);
+  for (const backend of ["cpu", "gpu"]) {
+    const gaps = (await page.evaluate(pass, [backend])).map((logit, at) => logit - exact[at]);
+    const error = Math.hypot(...gaps) / Math.hypot(...exact);
+    t.diagnostic(`${backend}: relative error ${error.toFixed(4)}`);
+    assert.ok(error > 0 && error < 0.03);
+  }
+  assert.ok(site.requests.some((path) => path.endsWith("codas-relaxed.wasm")));
   const readbacks = () => gpuWorker(page).evaluate(() => globalThis.gpu.readbacks);
   const before = await readbacks();
-  await page.evaluate(pass, "gpu");
+  await page.evaluate(pass, ["gpu"]);
   assert.equal((await readbacks()) - before, 1);
   await page.context().close();
 });

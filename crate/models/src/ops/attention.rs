@@ -110,6 +110,13 @@ pub fn attention(qkv: Tensor<3>, heads: usize, bias: Tensor<4>, memory: Memory) 
             let [_, tokens, _] = qkv.dims();
             by_kernel(qkv, heads, bias, &mut Cache::new(tokens), 0)
         }
+        #[cfg(feature = "gpu")]
+        Memory::None
+            if super::shaders::apply(&qkv.device())
+                && qkv.dims()[2] <= 3 * heads * super::shaders::MOST_HEAD_WIDTH =>
+        {
+            super::shaders::attention(qkv, heads, bias)
+        }
         #[cfg(feature = "train")]
         Memory::None if super::gradient::applies(&qkv.device()) && bias.dims()[0] == 1 => {
             super::gradient::attention(qkv, heads, bias, 0, None)

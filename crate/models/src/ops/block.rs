@@ -37,6 +37,10 @@ impl Activation {
             }
             return x.into_tensor();
         }
+        #[cfg(feature = "gpu")]
+        if self == Self::GatedGelu && super::shaders::apply(&x.device()) {
+            return super::shaders::gated_gelu(x);
+        }
         #[cfg(feature = "train")]
         if super::gradient::applies(&x.device()) {
             return super::gradient::activation(self, x);

@@ -1,13 +1,17 @@
 //! A check that a device computes what the CPU does. Faulty GPU drivers give nonsense, not errors.
 
-use super::{Activation, Block, Linear, Memory, Norm, lookup};
+use super::{Activation, Block, Linear, Memory, Norm, Quantised, lookup};
 use crate::device::{cpu, download, upload};
 use crate::{ModelError, Result};
 use burn::tensor::{Device, Tensor};
 
 /// Runs a small transformer block on the device and on the CPU, and fails unless they agree.
 pub async fn check_against_cpu(device: &Device) -> Result<()> {
-    compare(&download(block_output(device)).await?, &download(block_output(&cpu())).await?)
+    compare(&download(block_output(device, Linear::compact)).await?, &expected().await?)
+}
+
+async fn expected() -> Result<Vec<f32>> {
+    download(block_output(&cpu(), Linear::widened)).await
 }
 
 fn compare(found: &[f32], expected: &[f32]) -> Result<()> {
@@ -19,13 +23,13 @@ fn compare(found: &[f32], expected: &[f32]) -> Result<()> {
     Err(ModelError::Device("the GPU gave a wrong result in a known-answer check".into()))
 }
 
-fn block_output(device: &Device) -> Tensor<3> {
+fn wave_values(count: usize) -> Vec<f32> {
+    (0..count).map(|n| 0.3 * ((n * n % 97) as f32).sin()).collect()
+}
+
+fn block_output(device: &Device, rounded: fn(&Quantised, &Device) -> Linear) -> Tensor<3> {
     fn wave<const D: usize>(shape: [usize; D], device: &Device) -> Tensor<D> {
-        upload(
-            (0..shape.iter().product()).map(|n: usize| 0.3 * ((n * n % 97) as f32).sin()).collect(),
-            shape,
-            device,
-        )
+        upload(wave_values(shape.iter().product()), shape, device)
     }
     let linear = |outputs, inputs| Linear::new(wave([outputs, inputs], device));
     let block = Block {
@@ -36,7 +40,7 @@ fn block_output(device: &Device) -> Tensor<3> {
         feed_forward_norm: Norm::rms(wave([16], device)),
         up: linear(32, 16),
         activation: Activation::GatedGelu,
-        down: linear(16, 16),
+        down: rounded(&Quantised::new(&wave_values(16 * 16), 16), device),
     };
     block.forward(
         lookup(&wave([5, 16], device), &[3, 1, 4, 1], [1, 4]),
@@ -51,7 +55,7 @@ mod tests {
 
     #[test]
     fn zeros_and_not_a_number_fail_the_check() {
-        let expected = futures_lite::future::block_on(download(block_output(&cpu()))).unwrap();
+        let expected = futures_lite::future::block_on(expected()).unwrap();
         assert_eq!(compare(&expected, &expected), Ok(()));
         for wrong in [0.0, f32::NAN] {
             assert!(matches!(

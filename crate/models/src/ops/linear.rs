@@ -1,9 +1,10 @@
 //! A projection, whose weight is trainable, packed or rounded to 8 bits.
 
 use super::host::{self, Host};
+#[cfg(feature = "gpu")]
+use super::shaders;
 use crate::device::{has_kernels, is_cpu, upload};
-use burn::tensor::quantization::QuantScheme;
-use burn::tensor::{Device, Tensor, TensorData};
+use burn::tensor::{Device, Tensor};
 use spyhop_kernels::int8::{PackedInt8, Quantised};
 use spyhop_kernels::packed::PackedMatrix;
 
@@ -18,46 +19,47 @@ enum Matrix {
     /// [inputs, outputs]
     Plain(Tensor<2>),
     Packed(PackedMatrix),
-    /// Four levels to a word, [outputs, inputs], and each output's scale, [1, 1, outputs].
-    PlainInt8(Tensor<2>, Tensor<3>),
     PackedInt8(PackedInt8),
+    #[cfg(feature = "gpu")]
+    Shader(Box<shaders::Matrix>),
 }
 
 impl Linear {
-    /// A projection by `weight` [outputs, inputs], packed now if its device has kernels.
+    /// A projection by `weight` [outputs, inputs], laid out now for its device's kernels.
     pub fn new(weight: Tensor<2>) -> Self {
         let [_, inputs] = weight.dims();
-        let matrix = if has_kernels(&weight.device()) {
-            Matrix::Packed(PackedMatrix::new(Host::new(weight).values(), inputs))
-        } else {
-            Matrix::Plain(weight.transpose())
+        let matrix = match weight.device() {
+            device if has_kernels(&device) => {
+                Matrix::Packed(PackedMatrix::new(Host::new(weight).values(), inputs))
+            }
+            #[cfg(feature = "gpu")]
+            device if shaders::apply(&device) => {
+                Matrix::Shader(shaders::Matrix::new(weight).into())
+            }
+            _ => Matrix::Plain(weight.transpose()),
         };
         Self { matrix, bias: None }
     }
 
-    /// A projection by an 8-bit weight, which stays that small on the device.
-    pub fn compact(weight: Quantised, device: &Device) -> Self {
-        let outputs = weight.scales.len();
-        let shape = [outputs, weight.values.len() / outputs];
-        let matrix = if has_kernels(device) {
-            Matrix::PackedInt8(PackedInt8::new(&weight))
-        } else {
-            // A row that is no whole number of words cannot be packed.
-            let levels = if shape[1].is_multiple_of(4) {
-                let data = TensorData::quantized(
-                    weight.values,
-                    shape,
-                    QuantScheme::default(),
-                    &[1.0],
-                    None,
-                );
-                Tensor::from_data(data, device)
-            } else {
-                upload(weight.values.into_iter().map(f32::from).collect(), shape, device)
-            };
-            Matrix::PlainInt8(levels, upload(weight.scales, [1, 1, outputs], device))
-        };
-        Self { matrix, bias: None }
+    /// A projection by an 8-bit weight, which stays that small wherever a kernel can read it so.
+    pub fn compact(weight: &Quantised, device: &Device) -> Self {
+        if has_kernels(device) {
+            return Self { matrix: Matrix::PackedInt8(PackedInt8::new(weight)), bias: None };
+        }
+        #[cfg(feature = "gpu")]
+        if shaders::apply(device)
+            && let Some(matrix) = shaders::Matrix::compact(weight, device)
+        {
+            return Self { matrix: Matrix::Shader(matrix.into()), bias: None };
+        }
+        Self::widened(weight, device)
+    }
+
+    /// A projection by the floats that an 8-bit weight stands for.
+    pub fn widened(weight: &Quantised, device: &Device) -> Self {
+        let shape = [weight.scales.len(), weight.values.len() / weight.scales.len()];
+        let levels = upload(weight.values.iter().map(|&it| it.into()).collect(), shape, device);
+        Self::new(levels * upload(weight.scales.clone(), [shape[0], 1], device))
     }
 
     /// The same projection, followed by `bias` [outputs].
@@ -76,44 +78,47 @@ impl Linear {
     }
 
     fn project(&self, x: Tensor<3>, residual: Option<Tensor<3>>) -> Tensor<3> {
-        let product = match &self.matrix {
-            Matrix::Plain(weight) => plus(residual, plain_product(x, weight)),
-            Matrix::PlainInt8(levels, scales) => {
-                let levels = levels.clone().dequantize().transpose();
-                plus(residual, plain_product(x, &levels) * scales.clone())
-            }
-            Matrix::Packed(packed) => {
-                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
-            }
+        let bias = self.bias.clone();
+        match &self.matrix {
+            Matrix::Plain(weight) => plus(bias, plus(residual, plain_product(x, weight))),
+            Matrix::Packed(packed) => by_kernel(x, bias, residual, packed.outputs(), &|x, sums| {
+                packed.add_product(x, sums)
+            }),
             Matrix::PackedInt8(packed) => {
-                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
+                by_kernel(x, bias, residual, packed.outputs(), &|x, sums| {
+                    packed.add_product(x, sums)
+                })
             }
-        };
-        match &self.bias {
-            Some(bias) => product + bias.clone(),
-            None => product,
+            #[cfg(feature = "gpu")]
+            Matrix::Shader(matrix) => matrix.project(x, bias, residual),
         }
     }
 }
 
-/// `x`, added to the residual if there is one.
-pub(super) fn plus(residual: Option<Tensor<3>>, x: Tensor<3>) -> Tensor<3> {
-    match residual {
-        Some(residual) => residual + x,
+/// `x`, added to the other tensor if there is one.
+pub(super) fn plus(other: Option<Tensor<3>>, x: Tensor<3>) -> Tensor<3> {
+    match other {
+        Some(other) => x + other,
         None => x,
     }
 }
 
 fn by_kernel(
     x: Tensor<3>,
+    bias: Option<Tensor<3>>,
     residual: Option<Tensor<3>>,
     outputs: usize,
-    add_product: impl FnOnce(&[f32], &mut [f32]),
+    add_product: &dyn Fn(&[f32], &mut [f32]),
 ) -> Tensor<3> {
     let [batch, tokens, _] = x.dims();
     let zeros = || host::tensor(vec![0.0; batch * tokens * outputs], [batch, tokens, outputs]);
     let mut sums = Host::new(residual.unwrap_or_else(zeros));
     add_product(Host::new(x).values(), sums.values_mut());
+    if let Some(bias) = bias.map(Host::new) {
+        for row in sums.values_mut().chunks_mut(outputs) {
+            row.iter_mut().zip(bias.values()).for_each(|(sum, term)| *sum += term);
+        }
+    }
     sums.into_tensor()
 }
 

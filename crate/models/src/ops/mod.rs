@@ -1,7 +1,7 @@
 //! The few coarse operations that every network is made of.
 //!
-//! Each has a plain burn body, which is the reference, and runs and trains on the GPU. On the CPU
-//! the same call runs a SIMD loop instead, and so does its backward pass.
+//! Each has a plain burn body, which is the reference, and trains on the GPU. On the CPU the same
+//! call runs a SIMD loop instead, and so does its backward pass; inference on a GPU runs a shader.
 //! Activations are [batch, tokens, width] throughout.
 
 mod attention;
@@ -14,6 +14,8 @@ mod known_answer;
 mod linear;
 mod lookup;
 mod norm;
+#[cfg(feature = "gpu")]
+mod shaders;
 
 pub use attention::{Cache, Memory, attention};
 pub use block::{Activation, Block};
@@ -22,6 +24,7 @@ pub use known_answer::check_against_cpu;
 pub use linear::Linear;
 pub use lookup::lookup;
 pub use norm::Norm;
+pub use spyhop_kernels::int8::Quantised;
 
 #[cfg(all(test, feature = "train"))]
 mod tests;

@@ -34,6 +34,10 @@ impl Norm {
                 shape,
             );
         }
+        #[cfg(feature = "gpu")]
+        if super::shaders::apply(&x.device()) {
+            return super::shaders::normalise(x, self.gain.clone(), self.centre, self.epsilon);
+        }
         #[cfg(feature = "train")]
         if super::gradient::applies(&x.device()) {
             return super::gradient::norm(self, x);

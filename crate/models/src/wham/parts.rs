@@ -100,7 +100,7 @@ impl Shelf {
         let device = &self.device;
         let ready = match (converted, part.role) {
             (Converted::Rounded(weight), _) => {
-                Ready::Linear(Box::new(Linear::compact(weight, device)))
+                Ready::Linear(Box::new(Linear::compact(&weight, device)))
             }
             (Converted::Exact(values), Role::Values) => Ready::Values(values),
             (Converted::Exact(values), Role::Linear) => {

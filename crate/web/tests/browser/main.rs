@@ -2,6 +2,7 @@
 #![cfg(all(target_family = "wasm", feature = "gpu"))]
 
 mod mini;
+mod ops;
 mod prover;
 
 use spyhop_engine::models::{Device, device};

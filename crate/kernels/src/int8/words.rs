@@ -1,8 +1,9 @@
-//! Matrix products against 8-bit weights.
+//! Products of 8-bit weights with inputs that are rounded to 16 bits, a row at a time.
 //!
-//! Each row of input is rounded to 16-bit integers rather than 8: WebAssembly's only portable dot
-//! product takes 16 bits anyway, and the outliers in a transformer's activations then cost little.
+//! WebAssembly's only portable dot product takes 16 bits anyway, and the outliers in a transformer's
+//! activations then cost little.
 
+use super::{Quantised, round};
 use crate::panels::add_panels;
 use bytemuck::{Pod, Zeroable, cast};
 
@@ -11,49 +12,16 @@ const VECTORS: usize = 2;
 /// Rows of input that pass over the weights together, as in [`crate::packed`].
 const ROW_BLOCK: usize = 128;
 
-/// A weight [outputs, inputs] rounded to 255 levels, with one scale for each output.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Quantised {
-    /// Row-major, from −127 to 127.
-    pub values: Vec<i8>,
-    /// What one level of each row stands for.
-    pub scales: Vec<f32>,
-}
-
-impl Quantised {
-    /// Rounds a row-major weight [outputs, inputs].
-    pub fn new(weight: &[f32], inputs: usize) -> Self {
-        let mut values = vec![0; weight.len()];
-        let rows = values.chunks_mut(inputs).zip(weight.chunks(inputs));
-        let scales = rows.map(|(levels, row)| round(row, 127.0, levels, |level| level as i8));
-        Self { scales: scales.collect(), values }
-    }
-}
-
-/// Rounds `row` so that its greatest magnitude becomes `top`, and returns the size of one level.
-#[inline(always)]
-fn round<T>(row: &[f32], top: f32, levels: &mut [T], narrow: impl Fn(u32) -> T) -> f32 {
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits of the mantissa.
-    const ROUND: f32 = 12_582_912.0;
-    // Magnitudes order as their bits do, and a maximum of integers vectorises.
-    let peak = f32::from_bits(row.iter().fold(0, |peak, value| peak.max(value.abs().to_bits())));
-    let gain = top / peak.max(1e-30);
-    for (level, value) in levels.iter_mut().zip(row) {
-        *level = narrow((value * gain + ROUND).to_bits());
-    }
-    peak / top
-}
-
 /// A [`Quantised`] weight, stored as panels [pairs of inputs, panel width, 2].
 #[derive(Clone)]
-pub struct PackedInt8 {
+pub struct ByWords {
     panels: Vec<[i8; 2]>,
     scales: Vec<f32>,
     inputs: usize,
     set: Set,
 }
 
-impl PackedInt8 {
+impl ByWords {
     /// Packs a weight for this machine's registers.
     pub fn new(weight: &Quantised) -> Self {
         Self::for_set(weight, Set::best())
@@ -74,16 +42,12 @@ impl PackedInt8 {
         Self { panels, scales: weight.scales.clone(), inputs, set }
     }
 
-    /// The length of a row of the product.
-    pub fn outputs(&self) -> usize {
+    fn outputs(&self) -> usize {
         self.scales.len()
     }
 
-    /// `sums` [rows, outputs] += `x` [rows, inputs] · weightᵀ.
-    ///
     /// The sums of integers are exact, so every instruction set gives the same result to the bit.
     pub fn add_product(&self, x: &[f32], sums: &mut [f32]) {
-        assert_eq!(sums.len(), x.len() / self.inputs * self.outputs(), "the product's shape");
         let blocks = sums.chunks_mut(ROW_BLOCK * self.outputs());
         for (x, sums) in x.chunks(ROW_BLOCK * self.inputs).zip(blocks) {
             // As many accumulators as leave registers for a panel's row and one input.
@@ -284,7 +248,7 @@ mod tests {
     fn product(weight: &Quantised, x: &[f32], cells: usize) -> Vec<f32> {
         let under = |set| {
             let mut sums = vec![1.0; cells];
-            PackedInt8::for_set(weight, set).add_product(x, &mut sums);
+            ByWords::for_set(weight, set).add_product(x, &mut sums);
             sums
         };
         let best = under(Set::best());
