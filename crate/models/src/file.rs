@@ -1,6 +1,7 @@
 //! Spyhop's own model files: safetensors, with one JSON header under the metadata key `spyhop`.
 
 use crate::device::upload;
+use crate::ops::Linear;
 use crate::weights::{Init, Weights};
 use crate::{ModelError, Result};
 use burn::tensor::{Device, Tensor};
@@ -175,6 +176,14 @@ impl Weights for OnDevice<'_> {
     fn flat(&mut self, name: &str, shape: &[usize], _: Init) -> Result<Tensor<1>> {
         let values = &self.file.array(name, shape)?.values;
         Ok(upload(values.clone(), [values.len()], &self.device))
+    }
+
+    fn linear(&mut self, names: &[String], shape: [usize; 2], _: Init) -> Result<Linear> {
+        let mut values = Vec::new();
+        for name in names {
+            values.extend(&self.file.array(name, &shape)?.values);
+        }
+        Ok(Linear::new(upload(values, [names.len() * shape[0], shape[1]], &self.device)))
     }
 }
 

@@ -24,7 +24,7 @@ pub trait Weights {
     fn flat(&mut self, name: &str, shape: &[usize], init: Init) -> Result<Tensor<1>>;
 
     /// One projection by the matrices `names`, each [outputs, inputs], with their outputs end to
-    /// end. A source that holds projections ready-made, as a compact model does, overrides this.
+    /// end. A source that can join them before they reach the device overrides this.
     fn linear(&mut self, names: &[String], shape: [usize; 2], init: Init) -> Result<Linear> {
         let matrices = names.iter().map(|name| Ok(self.flat(name, &shape, init)?.reshape(shape)));
         Ok(Linear::new(Tensor::cat(matrices.collect::<Result<_>>()?, 0)))

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{MASK, Tokens};
 use crate::device::{download, upload};
-use crate::ops::{Activation, Block, Linear, Memory, Norm, lookup};
+use crate::ops::{Activation, Block, Linear, Memory, Norm, add, lookup, multiply};
 use crate::weights::{Init, Weights};
 use crate::{ModelError, Result};
 
@@ -171,9 +171,9 @@ impl Network {
     pub fn embed(&self, grids: &[Tokens]) -> Tensor<3> {
         let shape = [grids.len(), grids[0].positions(), self.shape.rows * self.shape.latent_dim];
         let ((known, is_masked), device) = (self.read(grids), self.mask_latents.device());
-        let masks =
-            upload(is_masked, shape, &device) * self.mask_latents().reshape([1, 1, shape[2]]);
-        self.embedding.forward(upload(known, shape, &device) + masks)
+        let vectors = self.mask_latents().reshape([1, 1, shape[2]]);
+        let masks = multiply(upload(is_masked, shape, &device), vectors);
+        self.embedding.forward(add(masks, upload(known, shape, &device)))
     }
 
     /// The second part: one layer. A job can yield between two of them.

@@ -1,7 +1,7 @@
 //! Multi-head attention with an additive bias, and the cache that makes decoding incremental.
 
 use super::host::{self, Host};
-use crate::device::has_kernels;
+use crate::device::{NEEDS_PLAIN, has_kernels};
 use burn::tensor::activation::softmax;
 use burn::tensor::{Int, Tensor, TensorData};
 use spyhop_kernels::attention::{Bias, KeyValues};
@@ -73,6 +73,7 @@ impl Cache {
                 });
                 *sequences = copies.collect();
             }
+            Stored::Plain { .. } if !NEEDS_PLAIN => unreachable!("every device has kernels"),
             Stored::Plain { keys_values, .. } => {
                 let indices = TensorData::new(indices.to_vec(), [indices.len()]);
                 let indices = Tensor::<1, Int>::from_data(indices, &keys_values.device());
@@ -127,6 +128,7 @@ pub fn attention(qkv: Tensor<3>, heads: usize, bias: Tensor<4>, memory: Memory) 
         {
             super::gradient::attention(qkv, heads, bias, rows, Some(mask))
         }
+        _ if !NEEDS_PLAIN => unreachable!("only training attends to earlier rows"),
         memory => plain(qkv, heads, bias, memory),
     }
 }

@@ -87,6 +87,6 @@ impl Filter {
                 host::tensor(sums, [1, length, bias.dims()[2]])
             }
         };
-        plus(residual, y)
+        plus(y, residual)
     }
 }

@@ -3,7 +3,7 @@
 use super::host::{self, Host};
 #[cfg(feature = "gpu")]
 use super::shaders;
-use crate::device::{has_kernels, is_cpu, upload};
+use crate::device::{NEEDS_PLAIN, has_kernels, is_cpu, upload};
 use burn::tensor::{Device, Tensor};
 use spyhop_kernels::int8::{PackedInt8, Quantised};
 use spyhop_kernels::packed::PackedMatrix;
@@ -79,46 +79,37 @@ impl Linear {
 
     fn project(&self, x: Tensor<3>, residual: Option<Tensor<3>>) -> Tensor<3> {
         let bias = self.bias.clone();
-        match &self.matrix {
-            Matrix::Plain(weight) => plus(bias, plus(residual, plain_product(x, weight))),
-            Matrix::Packed(packed) => by_kernel(x, bias, residual, packed.outputs(), &|x, sums| {
-                packed.add_product(x, sums)
-            }),
+        let product = match &self.matrix {
+            Matrix::Plain(_) if !NEEDS_PLAIN => unreachable!("every device has kernels"),
+            Matrix::Plain(weight) => plus(plain_product(x, weight), residual),
+            Matrix::Packed(packed) => {
+                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
+            }
             Matrix::PackedInt8(packed) => {
-                by_kernel(x, bias, residual, packed.outputs(), &|x, sums| {
-                    packed.add_product(x, sums)
-                })
+                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
             }
             #[cfg(feature = "gpu")]
-            Matrix::Shader(matrix) => matrix.project(x, bias, residual),
-        }
+            Matrix::Shader(matrix) => return matrix.project(x, bias, residual),
+        };
+        plus(product, bias)
     }
 }
 
-/// `x`, added to the other tensor if there is one.
-pub(super) fn plus(other: Option<Tensor<3>>, x: Tensor<3>) -> Tensor<3> {
-    match other {
-        Some(other) => x + other,
-        None => x,
-    }
+/// `x`, with the other tensor added if there is one.
+pub(super) fn plus(x: Tensor<3>, other: Option<Tensor<3>>) -> Tensor<3> {
+    other.into_iter().fold(x, super::add)
 }
 
 fn by_kernel(
     x: Tensor<3>,
-    bias: Option<Tensor<3>>,
     residual: Option<Tensor<3>>,
     outputs: usize,
-    add_product: &dyn Fn(&[f32], &mut [f32]),
+    add_product: impl FnOnce(&[f32], &mut [f32]),
 ) -> Tensor<3> {
     let [batch, tokens, _] = x.dims();
     let zeros = || host::tensor(vec![0.0; batch * tokens * outputs], [batch, tokens, outputs]);
     let mut sums = Host::new(residual.unwrap_or_else(zeros));
     add_product(Host::new(x).values(), sums.values_mut());
-    if let Some(bias) = bias.map(Host::new) {
-        for row in sums.values_mut().chunks_mut(outputs) {
-            row.iter_mut().zip(bias.values()).for_each(|(sum, term)| *sum += term);
-        }
-    }
     sums.into_tensor()
 }
 

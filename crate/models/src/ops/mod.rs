@@ -7,6 +7,7 @@
 mod attention;
 mod block;
 mod conv;
+mod elementwise;
 #[cfg(feature = "train")]
 pub(crate) mod gradient;
 pub(crate) mod host;
@@ -20,6 +21,7 @@ mod shaders;
 pub use attention::{Cache, Memory, attention};
 pub use block::{Activation, Block};
 pub use conv::{Filter, Snake};
+pub use elementwise::{add, multiply};
 pub use known_answer::check_against_cpu;
 pub use linear::Linear;
 pub use lookup::lookup;

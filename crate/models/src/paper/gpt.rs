@@ -2,7 +2,7 @@
 //! biases, and an output layer tied to the embedding. Tensors keep the names of its checkpoints.
 
 use crate::device::upload;
-use crate::ops::{Activation, Block, Cache, Linear, Memory, Norm, lookup};
+use crate::ops::{Activation, Block, Cache, Linear, Memory, Norm, add, lookup};
 use crate::prover::Decoder;
 use crate::weights::{Init, Weights};
 use crate::{ModelError, Result};
@@ -169,8 +169,8 @@ impl Gpt {
     ) -> Tensor<3> {
         let count = tokens.len() / batch;
         let causal = self.causal.clone().narrow(2, first, count).narrow(3, 0, first + count);
-        let mut x = lookup(&self.tokens, tokens, [batch, count])
-            + self.positions.clone().narrow(1, first, count);
+        let positions = self.positions.clone().narrow(1, first, count);
+        let mut x = add(lookup(&self.tokens, tokens, [batch, count]), positions);
         for (block, memory) in self.blocks.iter().zip(memories) {
             x = block.forward(x, causal.clone(), memory);
         }

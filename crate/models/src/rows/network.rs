@@ -5,7 +5,7 @@ use super::KIND;
 use super::format::{Layout, MAX_INPUT, MAX_WIDTH, SLOTS, VOCABULARY};
 use crate::device::upload;
 use crate::file::ModelFile;
-use crate::ops::{Activation, Block, Cache, Linear, Memory, Norm, lookup};
+use crate::ops::{Activation, Block, Cache, Linear, Memory, Norm, add, lookup, multiply};
 use crate::prover::{Decoder, Prover, TokenMeaning, Transcript};
 use crate::weights::{Init, Weights};
 use crate::{ModelError, Result};
@@ -142,14 +142,16 @@ impl RowTransformer {
                 distances.push(distance.unwrap_or(0) as u32);
                 mask.push(if distance.is_some() { 0.0 } else { Memory::HIDDEN });
             }
-            let mask = upload(mask, [ring, ring, 1], &self.distances.device());
-            let biases = lookup(&self.distances, &distances, [ring, ring]) * BIAS_SCALE + mask;
+            let device = self.distances.device();
+            let scale = upload(vec![BIAS_SCALE], [1; 3], &device);
+            let biases = multiply(lookup(&self.distances, &distances, [ring, ring]), scale);
+            let biases = add(biases, upload(mask, [ring, ring, 1], &device));
             // Flattening makes the keys adjacent in memory, as the attention kernel wants them.
             let RowConfig { layers, heads, .. } = self.config;
             let biases =
                 biases.permute([2, 0, 1]).flatten::<1>(0, 2).reshape([layers, heads, ring, ring]);
             let places =
-                lookup(&self.slots, &own, [1, ring]) + lookup(&self.slots, &next, [1, ring]);
+                add(lookup(&self.slots, &own, [1, ring]), lookup(&self.slots, &next, [1, ring]));
             Geometry { places, biases: biases.chunk(layers, 0) }
         })
     }
@@ -163,8 +165,8 @@ impl RowTransformer {
         memories: impl Iterator<Item = Memory<'m>>,
     ) -> Tensor<3> {
         let count = tokens.len() / batch;
-        let mut x = lookup(&self.tokens, tokens, [batch, count])
-            + geometry.places.clone().narrow(1, first, count);
+        let places = geometry.places.clone().narrow(1, first, count);
+        let mut x = add(lookup(&self.tokens, tokens, [batch, count]), places);
         for ((block, bias), memory) in self.blocks.iter().zip(&geometry.biases).zip(memories) {
             x = block.forward(x, bias.clone().narrow(2, first, count), memory);
         }
@@ -193,7 +195,7 @@ fn digit_pairs(
     let tens = weights.tensor(&format!("{name}.tens"), [10, 1, width], Init::Normal(deviation))?;
     let units =
         weights.tensor(&format!("{name}.units"), [1, 10, width], Init::Normal(deviation))?;
-    Ok((own + tens + units).reshape([VOCABULARY, width]))
+    Ok(add(add(own, tens), units).reshape([VOCABULARY, width]))
 }
 
 impl Prover for RowTransformer {
