@@ -1,6 +1,8 @@
 // The one worker bridge: a worker for each module, started at first need and replaced if it dies.
+// Downloads are made on this side, so that they need not wait for the worker to start.
 
 import { FILES } from "./dist/manifest.js";
+import { download } from "./download.js";
 import { SpyhopError } from "./error.js";
 
 /** @import { FromWorker, ToWorker } from "./worker.js" */
@@ -20,14 +22,11 @@ const bridges = new Map();
 let jobCount = 0;
 
 /**
- * Runs a job in its module's worker.
- * @param {Omit<Extract<ToWorker, { type: "run" }>, "type" | "id" | "manifest">} job
- * @param {Listeners} listeners
- * @returns {Promise<any>}
+ * A module's worker, which is started if it is not running.
+ * @param {string} module
  */
-export function runInWorker(job, listeners) {
-  const bridge = bridges.get(job.module) ?? new Bridge(job.module);
-  return bridge.run({ ...job, type: "run", id: jobCount++, manifest: FILES }, listeners);
+export function bridgeTo(module) {
+  return bridges.get(module) ?? new Bridge(module);
 }
 
 /** Ends every worker and frees its memory. Running jobs are cancelled, and later ones start afresh. */
@@ -39,9 +38,14 @@ class Bridge {
   /** @type {Map<number, Listeners & { resolve: (report: any) => void, reject: (error: unknown) => void }>} */
   jobs = new Map();
 
+  /** Files on their way, and null for those handed over. @type {Map<string, Promise<Uint8Array<ArrayBuffer>> | null>} */
+  downloads = new Map();
+  ended = new AbortController();
+
   /** @param {string} module */
   constructor(module) {
     this.module = module;
+    this.fetchAhead([`${module}.wasm`]);
     this.worker = startWorker(
       (message) => this.receive(message),
       (cause) => this.crash(cause),
@@ -50,11 +54,33 @@ class Bridge {
   }
 
   /**
-   * @param {Extract<ToWorker, { type: "run" }>} message
-   * @param {Listeners} listeners
+   * Starts to download files that the worker is sure to ask for, unless it has had them.
+   * @param {string[]} names
    */
-  async run(message, listeners) {
-    const { id } = message;
+  fetchAhead(names) {
+    for (const name of names.filter((name) => !this.downloads.has(name))) {
+      const bytes = this.download(name);
+      bytes.catch(() => this.downloads.set(name, null));
+      this.downloads.set(name, bytes);
+    }
+  }
+
+  /** @param {string} name */
+  download(name) {
+    return download(name, FILES[name], this.ended.signal, (loaded) => {
+      for (const id of this.jobs.keys())
+        this.tell(id, (job) => job.onDownload?.({ name, loaded, total: FILES[name].bytes }));
+    });
+  }
+
+  /**
+   * @param {Pick<Extract<ToWorker, { type: "run" }>, "job" | "json" | "files">} job
+   * @param {Listeners} listeners
+   * @returns {Promise<any>}
+   */
+  async run(job, listeners) {
+    const { module } = this;
+    const id = jobCount++;
     /** @type {ReturnType<typeof setTimeout> | undefined} */
     let timer;
     const cancel = () => {
@@ -69,7 +95,13 @@ class Bridge {
       return await new Promise((resolve, reject) => {
         this.jobs.set(id, { ...listeners, resolve, reject });
         this.worker.ref?.();
-        this.worker.postMessage(message);
+        this.worker.postMessage({
+          ...job,
+          type: "run",
+          id,
+          module,
+          glue: FILES[`${module}.js`]?.url,
+        });
         if (listeners.signal?.aborted) cancel();
       });
     } finally {
@@ -84,6 +116,7 @@ class Bridge {
   /** @param {FromWorker} message */
   receive(message) {
     if (message.type === "crash") return this.crash(message.cause);
+    if (message.type === "need") return this.supply(message);
     const job = this.jobs.get(message.id);
     if (!job) return;
     if (message.type === "failure") {
@@ -96,12 +129,31 @@ class Bridge {
         ? job.reject(new SpyhopError("cancelled", "cancelled"))
         : job.resolve(message.value);
     }
+    this.tell(message.id, () => job.onProgress?.(message.value));
+  }
+
+  /** @param {Extract<FromWorker, { type: "need" }>} need */
+  supply({ name, ticket }) {
+    const fetched = this.downloads.get(name) ?? this.download(name);
+    this.downloads.set(name, null);
+    fetched.then(
+      (bytes) => this.worker.postMessage({ type: "file", ticket, bytes }),
+      ({ message }) => this.worker.postMessage({ type: "file", ticket, failure: message }),
+    );
+  }
+
+  /**
+   * Calls a job's listener. One that throws ends its job.
+   * @param {number} id
+   * @param {(job: Listeners) => void} call
+   */
+  tell(id, call) {
+    const job = this.jobs.get(id);
     try {
-      if (message.type === "progress") job.onProgress?.(message.value);
-      else job.onDownload?.(message.value);
+      if (job) call(job);
     } catch (error) {
-      this.worker.postMessage({ type: "cancel", id: message.id });
-      job.reject(error);
+      this.worker.postMessage({ type: "cancel", id });
+      job?.reject(error);
     }
   }
 
@@ -116,6 +168,7 @@ class Bridge {
   end(error) {
     if (bridges.get(this.module) === this) bridges.delete(this.module);
     this.worker.terminate();
+    this.ended.abort();
     for (const job of this.jobs.values()) job.reject(error);
   }
 }

@@ -5,17 +5,18 @@
 /**
  * @param {string} name
  * @param {ManifestEntry | undefined} entry
- * @param {(loaded: number) => void} [onProgress]
+ * @param {AbortSignal} signal
+ * @param {(loaded: number) => void} onProgress
  * @returns {Promise<Uint8Array<ArrayBuffer>>}
  */
-export async function download(name, entry, onProgress = () => {}) {
+export async function download(name, entry, signal, onProgress) {
   if (!entry) throw new Error(`this build lacks ${name}`);
   if (entry.url.startsWith("file:")) {
-    return process.getBuiltinModule("node:fs").readFileSync(new URL(entry.url));
+    return process.getBuiltinModule("node:fs/promises").readFile(new URL(entry.url));
   }
   // The second try goes past the browser's cache, which may hold what spoiled the first.
-  return fetchChecked(entry, "default", onProgress)
-    .catch(() => fetchChecked(entry, "reload", onProgress))
+  return fetchChecked(entry, { signal }, onProgress)
+    .catch(() => fetchChecked(entry, { signal, cache: "reload" }, onProgress))
     .catch((error) => {
       throw new Error(`${name} could not be downloaded: ${error.message}`);
     });
@@ -23,11 +24,11 @@ export async function download(name, entry, onProgress = () => {}) {
 
 /**
  * @param {ManifestEntry} entry
- * @param {RequestCache} cache
+ * @param {RequestInit} options
  * @param {(loaded: number) => void} onProgress
  */
-async function fetchChecked(entry, cache, onProgress) {
-  const response = await fetch(entry.url, { cache });
+async function fetchChecked(entry, options, onProgress) {
+  const response = await fetch(entry.url, options);
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
   if (response.headers.get("content-type")?.includes("html"))
     throw new Error("the server sent a web page instead");

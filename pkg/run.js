@@ -1,7 +1,7 @@
 // Running any job by name.
 
 import { chooseBackend } from "./backend.js";
-import { runInWorker } from "./bridge.js";
+import { bridgeTo } from "./bridge.js";
 import { SpyhopError } from "./error.js";
 import { cpuModuleOf, routeOf, weightsFor } from "./modules.js";
 import { encodeRequest } from "./request.js";
@@ -32,16 +32,18 @@ export async function run(job, request, options = {}) {
   const route = routeOf(job, request ?? {});
   const cpuModule = cpuModuleOf(route.split(".")[0]);
   if (!cpuModule) throw new SpyhopError("input", `no job is named "${job}"`);
-  const message = {
-    job,
-    ...encodeRequest(request ?? null),
-    weights: weightsFor(job, request ?? {}),
+  const message = { job, ...encodeRequest(request ?? null) };
+  /** @param {string} module */
+  const runIn = (module) => {
+    const bridge = bridgeTo(module);
+    bridge.fetchAhead(weightsFor(job, request ?? {}));
+    return bridge.run(message, listeners);
   };
 
   if ((await chooseBackend(route, choice)) === "gpu") {
     onBackend?.("gpu");
     try {
-      return await runInWorker({ ...message, module: "gpu" }, listeners);
+      return await runIn("gpu");
     } catch (error) {
       // A GPU that we chose, and that is lost or wrong, is ours to replace.
       if (choice === "gpu" || !(error instanceof SpyhopError && error.fault === "device"))
@@ -49,7 +51,7 @@ export async function run(job, request, options = {}) {
     }
   }
   onBackend?.("cpu");
-  return runInWorker({ ...message, module: cpuModule }, listeners);
+  return runIn(cpuModule);
 }
 
 /**

@@ -1,19 +1,19 @@
 // One wasm module, and a host for each of its jobs. Jobs take turns at their pauses.
 
-import { download } from "./download.js";
 import { openFile } from "./files.js";
 import { createStored, deleteStored } from "./store.js";
 
-/** @import { ManifestEntry } from "./download.js" */
 /** @import { Fault } from "./error.js" */
 /** @import { OpenFile } from "./files.js" */
 /** @import { FileSource } from "./request.js" */
 
 /**
- * @typedef {{ type: "run", id: number, module: string, job: string, json: string, weights: string[],
- *   files: Map<string, FileSource>, manifest: Record<string, ManifestEntry> }
+ * @typedef {{ type: "run", id: number, module: string, glue: string, job: string, json: string,
+ *   files: Map<string, FileSource> }
+ *   | { type: "file", ticket: number, bytes?: Uint8Array, failure?: string }
  *   | { type: "cancel", id: number }} ToWorker
- * @typedef {{ type: "progress" | "download" | "report", id: number, value: any }
+ * @typedef {{ type: "progress" | "report", id: number, value: any }
+ *   | { type: "need", name: string, ticket: number }
  *   | { type: "failure", id: number, fault: Fault, message: string, isFatal: boolean }
  *   | { type: "crash", cause: string }} FromWorker
  * @typedef {{ run(job: string, json: string, host: object): Promise<unknown> }} Engine
@@ -30,12 +30,30 @@ const cancellers = new Map();
 /** @type {Promise<Engine> | undefined} */
 let engine;
 
-/** Weights that were fetched ahead of need, or null once the module has asked for them. */
-const early = new Map();
+/** Who waits for each file, by ticket. @type {Map<number, (answer: Extract<ToWorker, { type: "file" }>) => void>} */
+const awaited = new Map();
+let ticketCount = 0;
+
+/**
+ * Asks the bridge for a module or for weights.
+ * @param {string} name
+ * @returns {Promise<Uint8Array>}
+ */
+function need(name) {
+  const ticket = ticketCount++;
+  return new Promise((resolve, reject) => {
+    awaited.set(ticket, ({ bytes, failure }) => {
+      awaited.delete(ticket);
+      return bytes ? resolve(bytes) : reject(new Error(failure));
+    });
+    post({ type: "need", name, ticket });
+  });
+}
 
 /** @param {ToWorker} message */
 function receive(message) {
   if (message.type === "cancel") return cancellers.get(message.id)?.();
+  if (message.type === "file") return awaited.get(message.ticket)?.(message);
   const { id } = message;
   run(message)
     .then(
@@ -47,7 +65,7 @@ function receive(message) {
 }
 
 /** @param {Extract<ToWorker, { type: "run" }>} message */
-async function run({ id, module, job, json, weights, files, manifest }) {
+async function run({ id, module, glue, job, json, files }) {
   let isCancelled = false;
   /** @type {Promise<never>} */
   const cancelled = new Promise((_, reject) =>
@@ -56,24 +74,9 @@ async function run({ id, module, job, json, weights, files, manifest }) {
       reject({ fault: "cancelled", message: "cancelled" });
     }),
   );
-  /** @param {string} name */
-  const fetchFile = (name) =>
-    download(name, manifest[name], (loaded) =>
-      post({ type: "download", id, value: { name, loaded, total: manifest[name].bytes } }),
-    );
-
-  engine ??= Promise.all([
-    fetchFile(`${module}.wasm`),
-    import(/* @vite-ignore */ manifest[`${module}.js`]?.url),
-  ])
-    .then(([bytes, glue]) => glue.default({ module_or_path: bytes }).then(() => glue))
+  engine ??= Promise.all([need(`${module}.wasm`), import(/* @vite-ignore */ glue)])
+    .then(([bytes, exports]) => exports.default({ module_or_path: bytes }).then(() => exports))
     .catch(({ message }) => Promise.reject({ fault: "asset", message, isFatal: true }));
-  for (const name of weights.filter((name) => !early.has(name))) {
-    early.set(
-      name,
-      fetchFile(name).catch(() => null),
-    );
-  }
   const loaded = await Promise.race([engine, cancelled]);
 
   /** @type {Record<string, OpenFile>} */
@@ -82,13 +85,7 @@ async function run({ id, module, job, json, weights, files, manifest }) {
   const host = {
     usesGpu: module === "gpu",
     /** @param {string} name */
-    async asset(name) {
-      const fetched = early.get(name);
-      early.set(name, null);
-      return (
-        (await Promise.race([fetched, cancelled])) ?? Promise.race([fetchFile(name), cancelled])
-      );
-    },
+    asset: (name) => Promise.race([need(name), cancelled]),
     /** @param {string} handle */
     size: (handle) => opened[handle].size,
     /** @type {(handle: string, offset: number, into: Uint8Array) => void} */

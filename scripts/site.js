@@ -39,7 +39,7 @@ function takeOut(name) {
 const [barePage, serviceWorker] = ["index.html", "service-worker.js"].map(takeOut);
 
 // Naming the first proof's scripts in the page spares a round trip for each level of imports.
-const firstScripts = new Set(["shell/main.js", "prove/page.js"]);
+const firstScripts = new Set(["shell/head-start.js", "shell/main.js", "prove/page.js"]);
 for (const path of firstScripts) {
   const source = readFileSync(`${staging}/${path}`, "utf8");
   for (const [, imported] of source.matchAll(/^import [^;]*?"(\.[^"]+)";/gm))

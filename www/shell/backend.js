@@ -4,7 +4,7 @@ import { gpuStatus } from "../pkg/backend.js";
 import { run } from "../pkg/run.js";
 import { select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { noteDownload, trackJob } from "./offline.js";
+import { trackJob } from "./offline.js";
 import { keep, recall } from "./storage.js";
 
 /** @import { BackendChoice } from "../pkg/backend.js" */
@@ -44,10 +44,6 @@ export function call(job, request, options = {}) {
     backend: /** @type {BackendChoice} */ (menu.value),
     onBackend: (backend) => (inUse.value = backend === "gpu" ? "WebGPU" : "CPU"),
     ...options,
-    onDownload(download) {
-      noteDownload(download.name);
-      options.onDownload?.(download);
-    },
   });
   trackJob(running);
   return running;

@@ -1,7 +1,5 @@
 // The page's side of offline use: starting the service worker, and filling its cache.
 
-import { FILES } from "../pkg/dist/manifest.js";
-
 /** @typedef {{ url: string, bytes: number }} KeptFile */
 
 const ROOT = new URL(".", location.href);
@@ -10,9 +8,6 @@ const QUIET_MS = 1500;
 
 /** Browsers withhold service workers from pages on plain HTTP. */
 export const canWorkOffline = "serviceWorker" in navigator;
-
-/** Modules and weights that were fetched before the service worker could see them. */
-const unseen = new Set();
 
 /** @type {Promise<void> | undefined} */
 let started;
@@ -38,12 +33,11 @@ async function takeCharge() {
     });
     await Promise.race([inCharge, failed]);
   }
-  // Pictures and recordings that the page fetched itself.
-  for (const { name } of performance.getEntriesByType("resource")) {
-    if (name.startsWith(ROOT.href) && !(await caches.match(name))) unseen.add(name);
+  // Modules, weights and recordings that were fetched before the service worker could see them.
+  const fetched = new Set(performance.getEntriesByType("resource").map(({ name }) => name));
+  for (const url of fetched) {
+    if (url.startsWith(ROOT.href) && !(await caches.match(url))) await pull(url);
   }
-  await Promise.all([...unseen].map(pull));
-  unseen.clear();
 }
 
 let runningJobs = 0;
@@ -62,11 +56,6 @@ export async function trackJob(job) {
   await Promise.allSettled([job]);
   runningJobs--;
   if (!started) startWhenQuiet();
-}
-
-/** @param {string} name A module or a file of weights that a job has fetched. */
-export function noteDownload(name) {
-  if (canWorkOffline && !navigator.serviceWorker.controller) unseen.add(FILES[name].url);
 }
 
 /**

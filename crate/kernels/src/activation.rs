@@ -5,18 +5,21 @@ use crate::vectorised;
 /// eˣ to a relative error of about 2e-7, and exactly 0 below −87, so that −∞ masks an entry.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
+    if x < -87.0 { 0.0 } else { exp_within(if 88.0 < x { 88.0 } else { x }) }
+}
+
+/// eˣ for x from −87 to 88, and nonsense beyond.
+#[inline(always)]
+pub(crate) fn exp_within(x: f32) -> f32 {
     // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits of the mantissa.
     const ROUND: f32 = 12_582_912.0;
-    let bounded = if x < -87.0 { -87.0 } else { x };
-    let bounded = if bounded > 88.0 { 88.0 } else { bounded };
-    let shifted = bounded * std::f32::consts::LOG2_E + ROUND;
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
     let n = shifted - ROUND;
     // ln 2 in two parts, the first short enough for its product with n to be exact.
-    let r = bounded - n * 0.693_359_4 + n * 2.121_944_4e-4;
+    let r = x - n * 0.693_359_4 + n * 2.121_944_4e-4;
     let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
     let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * tail)));
-    let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
-    if x < -87.0 { 0.0 } else { series * power }
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }
 
 /// max(x, 0)², in place.
@@ -47,7 +50,7 @@ pub(crate) fn normal_share(x: f32) -> f32 {
 #[inline(always)]
 pub(crate) fn gate(x: f32) -> f32 {
     let u = 0.797_884_6 * (x + 0.044_715 * x * x * x);
-    1.0 / (1.0 + exp(-2.0 * u))
+    1.0 / (1.0 + exp_within((-2.0 * u).clamp(-87.0, 88.0)))
 }
 
 /// Multiplies the first half of each row of `2 · half` values by the tanh GELU of the second half.

@@ -1,6 +1,6 @@
 //! Multi-head attention against the keys and values of one sequence.
 
-use crate::activation::exp;
+use crate::activation::exp_within;
 use crate::{LINE, Line, fold_lanes, sum_by};
 use pulp::{Arch, Simd, WithSimd};
 
@@ -86,34 +86,61 @@ impl WithSimd for Attend<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { stored, qkv, bias, out, mut weights } = self;
-        let KeyValues { heads, head_width, slots, filled, .. } = *stored;
-        let width = heads * head_width;
-        let scale = 1.0 / (head_width as f32).sqrt();
-        let mut lines = vec![Line::default(); filled.div_ceil(LINE)];
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let KeyValues { heads, head_width, filled, .. } = *self.stored;
+        let tokens = self.out.len() / (heads * head_width);
+        let mut scores = vec![Line::default(); 2 * filled.div_ceil(LINE)];
+        let (first, second) = scores.split_at_mut(filled.div_ceil(LINE));
         for head in 0..heads {
-            let keys = &stored.keys[head * slots.div_ceil(LINE) * head_width..];
-            let values = &stored.values[head * head_width.div_ceil(LINE) * slots..];
-            for (index, (token, out)) in
-                qkv.chunks(3 * width).zip(out.chunks_mut(width)).enumerate()
-            {
-                let query = &token[head * head_width..][..head_width];
-                for (line, keys) in lines.iter_mut().zip(keys.chunks(head_width)) {
-                    *line = weighted_sum(simd, query, keys);
-                }
-                let bias = &bias.values[head * bias.head_stride + index * bias.query_stride..];
-                let total = exponentiate(&mut lines, scale, &bias[..filled]);
-                let shares = &bytemuck::cast_slice::<Line, f32>(&lines)[..filled];
-                let parts = out[head * head_width..][..head_width].chunks_mut(LINE);
-                for (part, values) in parts.zip(values.chunks(slots)) {
-                    for (out, sum) in part.iter_mut().zip(weighted_sum(simd, shares, values).0) {
-                        *out = sum / total;
-                    }
-                }
-                if let Some(weights) = &mut weights {
-                    weights.extend(shares.iter().map(|share| share / total));
-                }
+            // Two queries share each read of a key or a value.
+            for pair in 0..tokens / 2 {
+                self.queries(simd, head, 2 * pair, [&mut *first, &mut *second]);
+            }
+            if tokens % 2 == 1 {
+                self.queries(simd, head, tokens - 1, [&mut *first]);
+            }
+        }
+    }
+}
+
+impl Attend<'_> {
+    /// One head's result for `N` tokens from `first` on. `scores` is room for each one's weights.
+    #[inline(always)]
+    fn queries<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        head: usize,
+        first: usize,
+        mut scores: [&mut [Line]; N],
+    ) {
+        let KeyValues { ref keys, ref values, heads, head_width, slots, filled } = *self.stored;
+        let (width, channel) = (heads * head_width, head * head_width);
+        let (mut queries, mut totals) = ([&[][..]; N], [0.0; N]);
+        for (token, query) in (first..).zip(&mut queries) {
+            *query = &self.qkv[token * 3 * width + channel..][..head_width];
+        }
+        for group in 0..filled.div_ceil(LINE) {
+            let keys = &keys[(head * slots.div_ceil(LINE) + group) * head_width..];
+            for (scores, line) in scores.iter_mut().zip(weighted_sums(simd, queries, keys)) {
+                scores[group] = line;
+            }
+        }
+        let (scale, mut shares) = (1.0 / (head_width as f32).sqrt(), [&[][..]; N]);
+        for (index, scores) in scores.into_iter().enumerate() {
+            let Bias { values, head_stride, query_stride } = self.bias;
+            let bias = &values[head * head_stride + (first + index) * query_stride..][..filled];
+            totals[index] = exponentiate(scores, scale, bias);
+            shares[index] = &bytemuck::cast_slice::<Line, f32>(scores)[..filled];
+            if let Some(weights) = &mut self.weights {
+                weights.extend(shares[index].iter().map(|share| share / totals[index]));
+            }
+        }
+        for part in 0..head_width.div_ceil(LINE) {
+            let values = &values[(head * head_width.div_ceil(LINE) + part) * slots..];
+            for (index, mut sums) in weighted_sums(simd, shares, values).into_iter().enumerate() {
+                sums.0.iter_mut().for_each(|sum| *sum /= totals[index]);
+                let out = &mut self.out[(first + index) * width + channel..][..head_width];
+                out[part * LINE..].iter_mut().zip(&sums.0).for_each(|(out, sum)| *out = *sum);
             }
         }
     }
@@ -138,10 +165,28 @@ fn exponentiate(lines: &mut [Line], scale: f32, bias: &[f32]) -> f32 {
     for line in lines.iter_mut() {
         for score in &mut line.0 {
             // Far smaller weights change nothing, and their products would be slow subnormals.
-            *score = if *score < peak - 40.0 { 0.0 } else { exp(*score - peak) };
+            *score = if *score < peak - 40.0 { 0.0 } else { exp_within(*score - peak) };
         }
     }
     sum_by(bytemuck::cast_slice(lines), |share| share)
+}
+
+/// Σ factors[i] · lines[i] for each list of factors. The lists are equally long.
+#[inline(always)]
+fn weighted_sums<S: Simd, const N: usize>(
+    simd: S,
+    factors: [&[f32]; N],
+    lines: &[Line],
+) -> [Line; N] {
+    if N == 1 {
+        return [weighted_sum(simd, factors[0], lines); N];
+    }
+    let mut sums = [Line::default(); N];
+    for ((&first, &second), line) in factors[0].iter().zip(factors[N - 1]).zip(lines) {
+        add_scaled(simd, &mut sums[0], first, line);
+        add_scaled(simd, &mut sums[N - 1], second, line);
+    }
+    sums
 }
 
 /// Σ factors[i] · lines[i], in two chains so that a multiply-add need not wait for the last.

@@ -82,8 +82,12 @@ impl ByBytes {
                 for (rows, sums) in tiles.chunks(blocks).zip(sums.chunks_mut(ROWS * outputs)) {
                     let mut products = Zeroable::zeroed();
                     add_tile(rows, panel, &mut products);
-                    for (sums, products) in sums.chunks_mut(outputs).zip(products) {
-                        add_scaled(&mut sums[index * WIDTH..], cast(products), scales);
+                    for (sums, products) in sums.chunks_mut(outputs).zip(&products) {
+                        add_scaled(
+                            &mut sums[index * WIDTH..],
+                            bytemuck::cast_ref(products),
+                            scales,
+                        );
                     }
                 }
             }
@@ -133,7 +137,7 @@ fn add_tile(rows: &[Inputs], panel: &[Weights], products: &mut [[v128; VECTORS];
 }
 
 #[inline(always)]
-fn add_scaled(sums: &mut [f32], products: [f32; WIDTH], scales: &[f32]) {
+fn add_scaled(sums: &mut [f32], products: &[f32; WIDTH], scales: &[f32]) {
     for ((sum, product), scale) in sums.iter_mut().zip(products).zip(scales) {
         *sum += product * scale;
     }
