@@ -10,7 +10,7 @@ prepare_benchmark() {
     "$python" -m pip install --quiet onnx safetensors
   fi
   [ -d $folder/node_modules/onnxruntime-web ] || npm install --prefix $folder --no-audit --no-fund onnxruntime-web@1.31
-  # The paper's size and format. Weights that have taken one step cost as much to run as trained ones.
+  # The paper's size and format. With GELU no input is 0, so untrained weights cost what trained ones do.
   [ -f $folder/paper.safetensors ] ||
     target/release/spyhop train paper --format ATL7 --max 10000 --size 8x8x256 --steps 1 --batch 1 --probes 0 -o $folder/paper.safetensors
   [ -f $folder/wham/c2f.pth ] || "$python" tests/wham/checkpoints.py $folder/wham

@@ -9,7 +9,8 @@ import { prove } from "../../pkg/index.js";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
 import { median } from "../../www/speed/workloads.js";
-import { checkpoints, inWorkers, watchGpu } from "../support/wham.js";
+import { checkpoints } from "../support/wham.js";
+import { inWorkers, watchGpu } from "../support/workers.js";
 
 const CASES = [
   "prove-one",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useSite } from "../support/browser.js";
-import { inWorkers } from "../support/wham.js";
+import { inWorkers } from "../support/workers.js";
 
 /** Lets a test see a worker's wasm memory. */
 function exposeMemory() {

@@ -5,7 +5,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { finish, useSite } from "../support/browser.js";
-import { FIXTURES, checkpoints, inWorkers, watchGpu } from "../support/wham.js";
+import { FIXTURES, checkpoints } from "../support/wham.js";
+import { inWorkers, watchGpu } from "../support/workers.js";
 
 const site = useSite({ webgpu: true, intercept: inWorkers(watchGpu) });
 

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fromRoot } from "../../scripts/files.js";
 import { finish, saved, useSite } from "../support/browser.js";
-import { checkpoints, inWorkers, load, setSteps } from "../support/wham.js";
+import { checkpoints, load, setSteps } from "../support/wham.js";
+import { inWorkers } from "../support/workers.js";
 
 const site = useSite();
 

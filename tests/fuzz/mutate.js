@@ -1,6 +1,7 @@
 // Seeded changes to a valid input: of its bytes, its numbers, its words and its structure.
 
 import { unzipSync, zipSync } from "fflate";
+import { uniforms } from "../../www/speed/workloads.js";
 
 const NUMBERS = [
   "0",
@@ -25,8 +26,8 @@ const SIGNS = ["\n", "\r", "\t", ",", ";", '"', "(", "-", "\0", "é", "🐋", "\
 
 /** A function that draws a whole number below its argument. */
 export function generator(seed) {
-  let state = 1 + ((seed * 2654435761) % 2147483646);
-  return (below) => (state = (state * 48271) % 2147483647) % below;
+  const random = uniforms(1 + ((seed * 2654435761) % 2147483646));
+  return (below) => Math.floor(random() * below);
 }
 
 export const pick = (draw, list) => list[draw(list.length)];

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { fromRoot } from "../../scripts/files.js";
+import { uniforms } from "../../www/speed/workloads.js";
 
 const folder = mkdtempSync(join(tmpdir(), "spyhop-"));
 after(() => rmSync(folder, { recursive: true }));
@@ -33,8 +34,7 @@ export function spyhopJson(line) {
 
 /** The paths of `count` WAV files in the folder `name`, each of four clicks about `interval` s apart. */
 export function clickTrains(name, count, interval, rate = 44100) {
-  let state = 1 + Math.round(1000 * interval);
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const random = uniforms(1 + Math.round(1000 * interval));
   return Array.from({ length: count }, (_, clip) => {
     const times = [0, 1, 2, 3].map((step) => 0.2 + interval * (step + 0.1 * random()));
     const pulse = (t) => Math.exp(-((t / 3e-4) ** 2)) * Math.cos(2 * Math.PI * 6000 * t);

@@ -11,7 +11,8 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
-import { checkpoints, inWorkers, watchGpu, writeCheckpoints } from "../support/wham.js";
+import { checkpoints, writeCheckpoints } from "../support/wham.js";
+import { inWorkers, watchGpu } from "../support/workers.js";
 
 const [folder, ...wanted] = process.argv.slice(2);
 assert.ok(folder, "name a folder for the checkpoints");

@@ -1,12 +1,20 @@
 // The benchmark's work for the shipped models. The page here and tests/bench both run these.
 
 /**
+ * Park and Miller's generator of numbers between 0 and 1.
+ * @param {number} state A seed above 0.
+ */
+export function uniforms(state) {
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+/**
  * The same pairs in every run, from the paper's distribution.
  * @param {number} count
  */
 export function pairs(count) {
-  let state = 20270102;
-  const draw = () => Math.round(10 ** ((4 * (state = (state * 48271) % 2147483647)) / 2147483647));
+  const random = uniforms(20270102);
+  const draw = () => Math.round(10 ** (4 * random()));
   return Array.from({ length: count }, () => [draw(), draw()]);
 }
 

@@ -46,7 +46,7 @@ struct TestHost {
 
 impl Host for TestHost {
     fn asset<'a>(&'a self, name: &'a str) -> Pending<'a, Result<Cow<'static, [u8]>>> {
-        let path = format!("{}/../models/weights/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("../models/weights/{name}");
         Box::pin(async move { Ok(std::fs::read(path)?.into()) })
     }
 

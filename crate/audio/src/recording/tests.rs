@@ -128,7 +128,7 @@ fn what_is_not_a_recording_is_named() {
 #[test]
 fn compressed_files_keep_their_times_in_any_window() {
     for extension in ["flac", "aiff", "mp3", "ogg"] {
-        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/audio");
+        let folder = "../../tests/fixtures/audio";
         let mut recording =
             open(std::fs::read(format!("{folder}/bursts.{extension}")).unwrap()).unwrap();
         assert_eq!((recording.info().channels, recording.info().rate), (2, 16_000));

@@ -4,13 +4,14 @@ use super::{Family, Voice};
 use crate::{Bytes, Result, Run, within};
 use serde::{Deserialize, Serialize};
 use spyhop_models::masked::Tokens;
+use spyhop_models::mini::MOST_CLICKS;
 use ts_rs::TS;
 
 /// How often each of the shipped WhAM-mini's networks is to run.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct PassesRequest {
-    /// Passes of the rhythm network, over its canvas of 13 positions.
+    /// Passes of the rhythm network, over its whole canvas.
     pub rhythm: u32,
     /// Passes of the sound network, over the 6 positions of a five-click coda.
     pub sound: u32,
@@ -29,7 +30,7 @@ pub struct Pass {
 pub async fn passes(request: PassesRequest, run: Run<()>) -> Result<Vec<Pass>> {
     let voice = Voice::load(&[], &run).await?;
     let Family::Mini(mini) = &voice.family else { unreachable!("no files mean WhAM-mini") };
-    let work = [(request.rhythm, 13), (request.sound, 6)];
+    let work = [(request.rhythm, 1 + MOST_CLICKS), (request.sound, 6)];
     let mut passes = Vec::new();
     for (network, (count, positions)) in mini.networks().into_iter().zip(work) {
         let grid = Tokens::pattern(network.shape().rows, positions, network.shape().vocabulary);

@@ -7,7 +7,7 @@ use spyhop_audio::{Recording, Sound, rhythm, wav};
 use spyhop_models::wham::Phase;
 
 fn fixture(name: &str) -> FileRef {
-    let handle = format!("{}/../../tests/fixtures/wham/{name}", env!("CARGO_MANIFEST_DIR"));
+    let handle = format!("../../tests/fixtures/wham/{name}");
     FileRef { name: name.into(), handle }
 }
 

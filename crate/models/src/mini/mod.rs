@@ -33,7 +33,7 @@ use crate::weights::{Init, Weights};
 pub const KIND: &str = "wham-mini";
 
 /// The rhythm network writes on this many positions, filling those after the last click with END.
-const MOST_CLICKS: usize = 12;
+pub const MOST_CLICKS: usize = 12;
 /// The most clicks that the sound network sees at once.
 const WINDOW: usize = 24;
 

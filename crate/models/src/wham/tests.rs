@@ -15,8 +15,7 @@ use crate::file::{Array, ModelFile};
 use crate::masked::Settings;
 
 fn bytes(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/../../tests/fixtures/wham/{name}", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
+    std::fs::read(format!("../../tests/fixtures/wham/{name}")).unwrap()
 }
 
 fn open(name: &str) -> Result<Named> {

@@ -51,27 +51,16 @@ struct Budget {
 
 impl Budget {
     fn rules(self) -> Rules {
-        let Self {
-            evaluators,
-            samples,
-            auxiliary_samples,
-            queries,
-            trials,
-            epsilon,
-            alpha,
-            stopping,
-            seed,
-        } = self;
         Rules {
-            evaluators,
-            samples,
-            auxiliary_samples,
-            queries,
-            trials,
-            epsilon,
-            alpha,
-            stopping,
-            seed,
+            evaluators: self.evaluators,
+            samples: self.samples,
+            auxiliary_samples: self.auxiliary_samples,
+            queries: self.queries,
+            trials: self.trials,
+            epsilon: self.epsilon,
+            alpha: self.alpha,
+            stopping: self.stopping,
+            seed: self.seed,
         }
     }
 }

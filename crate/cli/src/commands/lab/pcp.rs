@@ -55,34 +55,19 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let Self {
-            verifier,
-            tables,
-            claim,
-            h,
-            split,
-            p,
-            degree,
-            window,
-            example,
-            proof,
-            trials,
-            seed,
-        } = self;
-        let (tables, proof) = (tables.as_deref().map(read_text).transpose()?, matrix(proof)?);
         let request = ProofRequest {
-            verifier,
-            tables,
-            claim,
-            h,
-            split,
-            p,
-            degree,
-            window,
-            example,
-            proof,
-            trials,
-            seed,
+            tables: self.tables.as_deref().map(read_text).transpose()?,
+            proof: matrix(self.proof)?,
+            verifier: self.verifier,
+            claim: self.claim,
+            h: self.h,
+            split: self.split,
+            p: self.p,
+            degree: self.degree,
+            window: self.window,
+            example: self.example,
+            trials: self.trials,
+            seed: self.seed,
             ..Default::default()
         };
         let report = watched(console, pcp::examine, request)?;

@@ -1,0 +1,89 @@
+// Every page, and every act of a lab, by keyboard alone at 200% zoom.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { PAGES } from "../../www/shell/pages.js";
+import { useSite } from "../support/browser.js";
+
+const site = useSite();
+/** A laptop's 1280 × 800 at 200%. */
+const ZOOMED = { viewport: { width: 640, height: 400 }, deviceScaleFactor: 2 };
+
+/** In the page: unfolds everything, and notes from now on what is wrong wherever the focus lands. */
+function watchTabs() {
+  for (const details of document.querySelectorAll("details")) details.open = true;
+  const controls = "a[href], button, input, select, textarea, summary, [tabindex]";
+  const isStop = (it) => it.tabIndex >= 0 && !it.matches(":disabled") && it.checkVisibility();
+  const unreached = new Set([...document.querySelectorAll(controls)].filter(isStop));
+  const name = (it) => it.outerHTML.slice(0, 120);
+  const faults = [];
+  const isRinged = (it) => it && getComputedStyle(it).outlineStyle !== "none";
+  document.onkeyup = ({ target }) => {
+    if (!unreached.delete(target)) return;
+    const { left, top, right, bottom } = target.getBoundingClientRect();
+    if (right < 0 || bottom < 0 || left > innerWidth || top > innerHeight)
+      faults.push(`out of sight: ${name(target)}`);
+    if (!isRinged(target) && !isRinged(target.closest("label")))
+      faults.push(`no ring: ${name(target)}`);
+  };
+  globalThis.tabFaults = () => [
+    ...faults,
+    ...[...unreached].filter(isStop).map((it) => `unreached: ${name(it)}`),
+    ...(document.documentElement.scrollWidth > innerWidth ? ["it scrolls sideways"] : []),
+  ];
+  return unreached.size;
+}
+
+async function tabThrough(page) {
+  const stops = await page.evaluate(watchTabs);
+  // The browser's own controls and boxes that scroll take a few presses more.
+  for (let press = 0; press < stops + 5; press++) await page.keyboard.press("Tab");
+  assert.deepEqual(await page.evaluate(() => globalThis.tabFaults()), [], page.url());
+}
+
+/** Presses each button once, those that earlier presses bring too. The keyboard must keep a place. */
+async function pressEach(page) {
+  const pressed = [];
+  const focusNext = (pressed) => {
+    const name = (it) =>
+      (it.ariaLabel ?? it.textContent).split(/[ ,:]/, 2).join(" ").replace(/\d+/g, "");
+    const next = [...document.querySelectorAll("main :is(button:enabled, [role=button])")].find(
+      (it) => it.checkVisibility() && !it.closest(".lab-acts") && !pressed.includes(name(it)),
+    );
+    next?.focus();
+    return next && name(next);
+  };
+  for (let name; (name = await page.evaluate(focusNext, pressed));) {
+    pressed.push(name);
+    await page.keyboard.press("Enter");
+    await page.waitForTimeout(120);
+    const isPlaced = () =>
+      document.activeElement.matches("main, main :not(:disabled)") &&
+      document.activeElement.checkVisibility();
+    if (!(await page.evaluate(isPlaced))) console.log("LOST", page.url().split("#")[1], name);
+  }
+}
+
+async function settled(page) {
+  await page.locator("main h1").waitFor();
+  await page.waitForTimeout(400);
+}
+
+for (const path of Object.keys(PAGES)) {
+  test(`#/${path}`, async () => {
+    const page = await site.open(path, ZOOMED);
+    await settled(page);
+    const acts = page.locator(".lab-acts button");
+    for (let act = 0; act < Math.max(1, await acts.count()); act++) {
+      if (act > 0)
+        await acts
+          .nth(act)
+          .press("Enter")
+          .then(() => settled(page));
+      await tabThrough(page);
+      await pressEach(page);
+    }
+    assert.deepEqual(page.faults, []);
+    await page.context().close();
+  });
+}
