@@ -36,8 +36,10 @@ function watchTabs() {
 
 async function tabThrough(page) {
   const stops = await page.evaluate(watchTabs);
-  // The browser's own controls and boxes that scroll take a few presses more.
-  for (let press = 0; press < stops + 5; press++) await page.keyboard.press("Tab");
+  // Boxes that scroll are stops too, and controls may appear meanwhile.
+  const isDone = () => page.evaluate(() => globalThis.tabFaults().length === 0);
+  for (let lap = 0; lap < 4 && !(await isDone()); lap++)
+    for (let press = 0; press < stops + 5; press++) await page.keyboard.press("Tab");
   assert.deepEqual(await page.evaluate(() => globalThis.tabFaults()), [], page.url());
 }
 
@@ -60,7 +62,7 @@ async function pressEach(page) {
     const isPlaced = () =>
       document.activeElement.matches("main, main :not(:disabled)") &&
       document.activeElement.checkVisibility();
-    if (!(await page.evaluate(isPlaced))) console.log("LOST", page.url().split("#")[1], name);
+    assert.ok(await page.evaluate(isPlaced), `${page.url()}: the focus is lost after "${name}"`);
   }
 }
 
@@ -71,7 +73,10 @@ async function settled(page) {
 
 for (const path of Object.keys(PAGES)) {
   test(`#/${path}`, async () => {
-    const page = await site.open(path, ZOOMED);
+    const page = await site.open(path, {
+      ...ZOOMED,
+      serviceWorkers: path === "about" ? "allow" : "block",
+    });
     await settled(page);
     const acts = page.locator(".lab-acts button");
     for (let act = 0; act < Math.max(1, await acts.count()); act++) {

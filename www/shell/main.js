@@ -3,6 +3,7 @@
 import { button, callout, heading } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { backendControls } from "./backend.js";
+import { keepFocusWithin } from "./focus.js";
 import { PAGES, ROOMS } from "./pages.js";
 
 /** @import { Visit } from "./pages.js" */
@@ -96,6 +97,7 @@ if (!isSecureContext) {
   document.querySelector("footer")?.prepend(callout("warn", "", withheld));
 }
 fill(backend, backendControls);
+keepFocusWithin(main);
 addEventListener("hashchange", show);
 // A file dropped beside its target would otherwise replace the page, and the visitor's work with it.
 for (const type of /** @type {const} */ (["dragover", "drop"])) {

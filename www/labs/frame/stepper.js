@@ -94,14 +94,11 @@ export class Stepper {
   redraw() {
     const { state } = this;
     if (state === undefined) return;
-    const [label, focused] = [this.#label(state), document.activeElement];
+    const label = this.#label(state);
     fill(this.#step, label ?? "Step", " →");
     this.#step.disabled = label === null;
     this.#back.disabled = this.#history.length < 2;
     this.#steps.draw(state);
-    // A disabled button drops the keyboard's place on the page.
-    if (focused instanceof HTMLButtonElement && focused.disabled)
-      this.#reset.focus({ preventScroll: true });
   }
 
   /** @param {State} state */
