@@ -33,6 +33,10 @@ impl Snake {
             kernel::snake(x.values_mut(), frequencies.values(), gains.values());
             return x.into_tensor();
         }
+        #[cfg(feature = "gpu")]
+        if super::shaders::apply(&x.device()) {
+            return super::shaders::snake(x, self.frequencies.clone(), self.gains.clone());
+        }
         // WebGPU promises only 11 bits of a sine, and none beyond ±π, so it is a polynomial here too.
         let turns = x.clone() * self.frequencies.clone();
         let r = turns.clone() - (turns + 0.5).floor();

@@ -6,7 +6,7 @@ mod rowwise;
 
 pub use attention::{MOST_HEAD_WIDTH, attention};
 pub use product::Matrix;
-pub use rowwise::{gated_gelu, normalise};
+pub use rowwise::{gated_gelu, normalise, snake};
 
 use burn::backend::Cube;
 use burn::tensor::{Device, Tensor};

@@ -1,8 +1,9 @@
-//! Normalisation and the gated GELU.
+//! Normalisation and the activations.
 
 use super::{buffer, compute, spread, vector_size};
 use burn::tensor::Tensor as BurnTensor;
 use burn_cubecl::cubecl::{self, calculate_cube_count_elemwise, prelude::*};
+use spyhop_kernels::conv::SINE;
 
 /// The threads that share a row's sums.
 const ROW_THREADS: usize = 32;
@@ -106,5 +107,39 @@ fn gate<N: Size>(x: &[Vector<f32, N>], out: &mut [Vector<f32, N>], cells: usize,
         // Shaders need not support infinities.
         let odds = (-twice_u).min(Vector::new(80.0f32)).exp();
         out[ABSOLUTE_POS] = x[signal] * gate / (Vector::new(1.0f32) + odds);
+    }
+}
+
+/// As [`spyhop_kernels::conv::snake`].
+pub fn snake(x: BurnTensor<3>, frequencies: BurnTensor<3>, gains: BurnTensor<3>) -> BurnTensor<3> {
+    let shape @ [batch, length, channels] = x.dims();
+    let lanes = vector_size(&[channels]);
+    let (cells, columns) = (batch * length * channels / lanes, channels / lanes);
+    compute(x, shape, |client, x, out| {
+        let (count, group) = spread(client, cells);
+        let [frequencies, gains] = [frequencies, gains].map(buffer);
+        wind::launch(client, count, group, lanes, x, frequencies, gains, out, cells, columns);
+    })
+}
+
+#[cube(launch)]
+fn wind<N: Size>(
+    x: &[Vector<f32, N>],
+    frequencies: &[Vector<f32, N>],
+    gains: &[Vector<f32, N>],
+    out: &mut [Vector<f32, N>],
+    cells: usize,
+    columns: usize,
+) {
+    if ABSOLUTE_POS < cells {
+        let turns = x[ABSOLUTE_POS] * frequencies[ABSOLUTE_POS % columns];
+        let r = turns - (turns + Vector::new(0.5f32)).floor();
+        let mut series = Vector::<f32, N>::new(0.0f32);
+        #[unroll]
+        for term in 0..comptime![SINE.len()] {
+            series = series * (r * r) + Vector::new(comptime![SINE[term]]);
+        }
+        let sine = r * series;
+        out[ABSOLUTE_POS] = x[ABSOLUTE_POS] + sine * sine * gains[ABSOLUTE_POS % columns];
     }
 }
