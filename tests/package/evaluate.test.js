@@ -69,6 +69,49 @@ test("the evaluations of sound agree too, to the rounding of their features", as
   );
 });
 
+test("queries, a choice of embedding and a merged study are those of the command line", async () => {
+  const table = { path: write("task.csv", "query,answer\none,1\ntwo,2\n") };
+  assert.equal(
+    await spyhopPackage.exportQueries({ table }),
+    spyhop("eval queries task.csv").stdout,
+  );
+
+  const choice = await spyhopPackage.chooseEmbedding({
+    reference: natural,
+    embeddings: ["rhythm"],
+    resamples: 2,
+  });
+  assertAgree(
+    choice.summary.rows.map(({ set }) => set),
+    spyhopJson("eval embeddings natural --embedding rhythm --resamples 2").summary.rows.map(
+      ({ set }) => set,
+    ),
+  );
+
+  const { key } = await spyhopPackage.buildStudy({
+    natural,
+    synthetic: fast,
+    questions: [2, 1, 1],
+  });
+  const sheet = {
+    format: "spyhop-answers",
+    version: 1,
+    study: key.study,
+    listener: "A",
+    choices: key.items.map(({ answer }) => answer),
+  };
+  const sent = files([
+    write("study.key.json", JSON.stringify(key)),
+    write("answers-1.json", JSON.stringify(sheet)),
+  ]);
+  const { summary } = await spyhopPackage.mergeStudy({ files: sent });
+  assert.deepEqual(
+    summary.map(({ accuracy }) => accuracy.successes),
+    [2, 1, 1],
+  );
+  assertAgree(summary, spyhopJson("study merge study.key.json answers-1.json").summary);
+});
+
 test("saved embeddings give the distance of the audio that they came from", async () => {
   for (const set of ["natural", "fast"])
     assert.equal(spyhop(`embed ${set} --embedding layer-0 -o ${set}-npy`).status, 0);

@@ -21,7 +21,7 @@ const player = new Audio();
 /** @type {(() => void) | undefined} */
 let onStop;
 
-export function stopPlaying() {
+function stopPlaying() {
   player.pause();
   if (player.src) URL.revokeObjectURL(player.src);
   onStop?.();

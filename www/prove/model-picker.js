@@ -7,7 +7,7 @@ import { h } from "../ui/dom.js";
  * The shipped provers' labels, by name.
  * @type {Record<string, string>}
  */
-export const PROVERS = {
+const PROVERS = {
   default: "Default: long division",
   baseline: "Baseline: no proof, to 100",
   tl: "TL, to 100",

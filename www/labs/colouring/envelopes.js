@@ -17,7 +17,7 @@ const SHAPES = [
 const FILLS = ["var(--series-1)", "var(--series-2)", "var(--series-3)", "var(--ink)"];
 
 /** @type {Stroke} */
-export const CLASH = { stroke: "var(--bad)", width: 6, dashes: "8 5" };
+const CLASH = { stroke: "var(--bad)", width: 6, dashes: "8 5" };
 /** @type {Stroke} */
 export const ASKED = { stroke: "var(--accent)", width: 8 };
 

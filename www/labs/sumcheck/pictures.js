@@ -50,7 +50,7 @@ export function roundName({ rounds, formula }, index) {
  * A residue, cut short if it would not fit a drawing.
  * @param {string} residue
  */
-export function brief(residue) {
+function brief(residue) {
   return residue.length > 6 ? `…${residue.slice(-4)}` : residue;
 }
 

@@ -7,6 +7,7 @@
 pub mod clips;
 pub mod codas;
 pub mod contests;
+pub mod export;
 pub mod fad;
 pub mod figure;
 pub mod gcd;
@@ -36,7 +37,7 @@ pub(crate) fn list(jobs: &mut impl crate::Jobs) {
         jobs.add("evaluate.listen", study::open);
         jobs.add("evaluate.merge", study::merge);
         jobs.add("evaluate.recheck", recheck::recheck);
-        jobs.add("evaluate.export", figure::export);
+        jobs.add("evaluate.export", export::export);
     }
     #[cfg(any(feature = "evaluate", feature = "codas"))]
     {

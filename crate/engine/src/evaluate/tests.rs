@@ -21,7 +21,7 @@ fn saved(report: &impl Serialize, edit: impl FnOnce(&mut Value)) -> ReportReques
 /// The report is consistent and exports, and is not once `pointer` is set to `value`.
 fn assert_rechecks(report: &impl Serialize, pointer: &str, value: Value) -> Recheck {
     assert_eq!(run(recheck, saved(report, |_| {})).unwrap().disagreements, []);
-    let exports = run(figure::export, saved(report, |_| {})).unwrap();
+    let exports = run(export::export, saved(report, |_| {})).unwrap();
     assert_eq!(exports.svg.matches("<circle").count() + 1, exports.csv.lines().count());
     assert!(exports.cells.iter().all(|row| row.len() == exports.cells[0].len()));
     let edited = saved(report, |report| *report.pointer_mut(pointer).unwrap() = value);
@@ -135,7 +135,7 @@ fn exported_queries_come_back_as_csv_or_json_lines_and_gaps_fail() {
         ["2 of the 4 queries have no answer, and count as failures"]
     );
     assert_rechecks(&report, "/records/0/exchanges/0/query", "Togo?".into());
-    assert!(run(figure::export, saved(&report, |_| {})).unwrap().svg.contains("&lt;mine&gt;"));
+    assert!(run(export::export, saved(&report, |_| {})).unwrap().svg.contains("&lt;mine&gt;"));
     let refusal = run(task::evaluate, task(Some("id,answer\n1,a\n1,b"))).unwrap_err();
     assert_eq!(refusal.message, "answers: line 3: this query already has another answer");
 }

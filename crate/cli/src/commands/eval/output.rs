@@ -3,9 +3,9 @@
 use crate::console::{Console, progress_bar};
 use crate::host::{file_ref, save};
 use spyhop_engine::Result;
-use spyhop_engine::evaluate::figure::{Figure, export};
 use spyhop_engine::evaluate::recheck::{AnyReport, Disagreement, ReportRequest, recheck};
 use spyhop_engine::evaluate::report::Progress;
+use spyhop_engine::evaluate::{export::export, figure::Figure};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
