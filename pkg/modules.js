@@ -19,6 +19,7 @@ const RELAXED_SAMPLE = new Uint8Array([
   0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 123, 1, 123, 3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32,
   0, 253, 128, 2, 11,
 ]);
+const HAS_RELAXED_SIMD = WebAssembly.validate(RELAXED_SAMPLE);
 
 /**
  * The module that runs an area's jobs on the CPU here.
@@ -27,10 +28,7 @@ const RELAXED_SAMPLE = new Uint8Array([
 export function cpuModuleOf(area) {
   return Object.keys(MODULES).find((name) => {
     const { areas, features } = MODULES[name];
-    return (
-      areas.includes(area) &&
-      (!features.includes("relaxed") || WebAssembly.validate(RELAXED_SAMPLE))
-    );
+    return areas.includes(area) && (!features.includes("relaxed") || HAS_RELAXED_SIMD);
   });
 }
 
