@@ -21,8 +21,8 @@ source scripts/bench.sh
 
 TARGET=${CARGO_TARGET_DIR:-target}
 
-# Link-time optimisation for size would leave the kernels unvectorised, and for speed it would
-# inline and unroll 120 kB more than the first download has room for.
+# Link-time optimisation for size would leave the kernels unvectorised, and for speed alone it would
+# inline and unroll a sixth more into the first download.
 SMALL_AND_FAST=(-Clto=fat -Copt-level=3 "-Cllvm-args=-unroll-runtime=false -inline-threshold=70")
 
 from_modules() { node --input-type=module -e "import { MODULES } from './pkg/modules.js'; console.log($1)"; }
@@ -72,7 +72,8 @@ build_all() {
 }
 
 # The Rust tests that run in Chromium. clippy's own driver compiles them, which lints the code for
-# wasm and WebGPU against the dependencies already built; `cargo clippy` would go through those again.
+# wasm, WebGPU and relaxed SIMD against the dependencies already built; `cargo clippy` would go
+# through those again.
 browser_tests() {
   local crate quick=()
   for crate in proofs audio models engine web; do quick+=(--config "profile.release.package.spyhop-$crate.opt-level=0"); done
@@ -109,7 +110,7 @@ shift || true
 case $command in
   build) build_all ;;
   serve) node scripts/clips.js; build_site; exec node scripts/serve.js "$@" ;;
-  firefox) need_firefox; build_site; node --test --test-reporter=spec tests/firefox/*.test.js ;;
+  firefox) need_firefox; build_all; node --test --test-reporter=spec tests/firefox/*.test.js ;;
   bench) need_chromium; build_all; prepare_benchmark; node tests/bench/run.js "$@" ;;
   dist) node scripts/clips.js; build_site; node scripts/zip.js ;;
   module) build_site "$@" ;;

@@ -7,7 +7,7 @@ import puppeteer from "puppeteer-core";
 import { fromRoot } from "../../scripts/files.js";
 import { listen, staticFiles } from "../../scripts/server.js";
 import { PAGES } from "../../www/shell/pages.js";
-import { clickTrains } from "../support/evaluation.js";
+import { clickTrains, spyhopJson, write } from "../support/evaluation.js";
 import { checkpoints } from "../support/wham.js";
 
 const faults = [];
@@ -62,6 +62,27 @@ journey("two typed numbers are proved", async () => {
   await shows("The greatest common divisor is 1.");
 });
 
+journey("a false claim, a table, the map and the shelf are judged", async () => {
+  await open("prove/challenge");
+  await page.waitForSelector("[data-verdict=bad_identity]");
+  await open("prove/batch");
+  await choose("Or drop a CSV", write("pairs.csv", "a;b\n12;18\nx;3\n"));
+  await shows('Line 3: a: "x" is not a whole number');
+  await open("prove/map");
+  await shows("of 720 proofs were rejected");
+  await open("prove/shelf");
+  await page.waitForSelector(".shelf > li");
+});
+
+journey("a model trains in the tab, and the device is timed", async () => {
+  await open("prove/train?max=10&tl=10&rlvf=5");
+  await press("Train from scratch");
+  await shows("Finished: RLVF, step 5 of 5");
+  await open("speed");
+  await press("Time this device");
+  await shows("passes for a coda");
+});
+
 journey("a rhythm and a recording are answered, and a recording is analysed", async () => {
   await open("codas?rhythm=5R2&seed=7");
   await shows("5 clicks: 5R2");
@@ -86,6 +107,29 @@ journey("the published WhAM loads, is kept, and makes a coda", async () => {
 journey("evaluators reach a verdict", async () => {
   await open("evaluate?trials=100&evaluators=static,adversarial");
   await shows("After 100 trials");
+});
+
+journey("a leak gets no verdict, and a report from the command line is rechecked", async () => {
+  await open("evaluate/game");
+  await press("Leak the benchmark");
+  await shows("No certificate");
+  const report = spyhopJson("eval --trials 5 --samples 5 --evaluators static");
+  await open("evaluate/report");
+  await choose("Drop a report", write("report.json", JSON.stringify(report)));
+  await shows("Consistent");
+});
+
+journey("a distance is measured, and learned evaluators meet WhAM-mini", async () => {
+  const natural = clickTrains("natural", 12, 0.25);
+  await open("evaluate/distance");
+  await choose("Drop the reference", ...natural);
+  await choose("Drop the other set", ...clickTrains("fast", 4, 0.1));
+  await press("Measure");
+  await shows("real against real, 4 clips");
+  await open("evaluate/codas");
+  await choose("Drop natural codas", ...natural);
+  await press("Run the evaluators");
+  await shows("Beeps: ");
 });
 
 for (const path of Object.keys(PAGES).filter((path) => path.startsWith("labs/"))) {
