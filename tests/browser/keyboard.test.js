@@ -9,34 +9,34 @@ const site = useSite();
 /** A laptop's 1280 × 800 at 200%. */
 const ZOOMED = { viewport: { width: 640, height: 400 }, deviceScaleFactor: 2 };
 
-/** In the page: unfolds everything, and notes from now on what is wrong wherever the focus lands. */
+/** In the page: unfolds everything, and ticks off each control that the focus reaches in sight, with a ring. */
 function watchTabs() {
   for (const details of document.querySelectorAll("details")) details.open = true;
   const controls = "a[href], button, input, select, textarea, summary, [tabindex]";
   const isStop = (it) => it.tabIndex >= 0 && !it.matches(":disabled") && it.checkVisibility();
-  const unreached = new Set([...document.querySelectorAll(controls)].filter(isStop));
-  const name = (it) => it.outerHTML.slice(0, 120);
-  const faults = [];
+  const stops = [...document.querySelectorAll(controls)].filter(isStop);
+  const faults = new Map(stops.map((stop) => [stop, "unreached"]));
   const isRinged = (it) => it && getComputedStyle(it).outlineStyle !== "none";
   document.onkeyup = ({ target }) => {
-    if (!unreached.delete(target)) return;
+    if (!faults.has(target)) return;
     const { left, top, right, bottom } = target.getBoundingClientRect();
     if (right < 0 || bottom < 0 || left > innerWidth || top > innerHeight)
-      faults.push(`out of sight: ${name(target)}`);
-    if (!isRinged(target) && !isRinged(target.closest("label")))
-      faults.push(`no ring: ${name(target)}`);
+      faults.set(target, "out of sight");
+    else if (!isRinged(target) && !isRinged(target.closest("label"))) faults.set(target, "no ring");
+    else faults.delete(target);
   };
   globalThis.tabFaults = () => [
-    ...faults,
-    ...[...unreached].filter(isStop).map((it) => `unreached: ${name(it)}`),
+    ...[...faults]
+      .filter(([it]) => isStop(it))
+      .map(([it, fault]) => `${fault}: ${it.outerHTML.slice(0, 120)}`),
     ...(document.documentElement.scrollWidth > innerWidth ? ["it scrolls sideways"] : []),
   ];
-  return unreached.size;
+  return stops.length;
 }
 
 async function tabThrough(page) {
   const stops = await page.evaluate(watchTabs);
-  // Boxes that scroll are stops too, and controls may appear meanwhile.
+  // Boxes that scroll are stops too, and results that arrive meanwhile add controls or move them.
   const isDone = () => page.evaluate(() => globalThis.tabFaults().length === 0);
   for (let lap = 0; lap < 4 && !(await isDone()); lap++)
     for (let press = 0; press < stops + 5; press++) await page.keyboard.press("Tab");
@@ -80,11 +80,10 @@ for (const path of Object.keys(PAGES)) {
     await settled(page);
     const acts = page.locator(".lab-acts button");
     for (let act = 0; act < Math.max(1, await acts.count()); act++) {
-      if (act > 0)
-        await acts
-          .nth(act)
-          .press("Enter")
-          .then(() => settled(page));
+      if (act > 0) {
+        await acts.nth(act).press("Enter");
+        await settled(page);
+      }
       await tabThrough(page);
       await pressEach(page);
     }

@@ -1,7 +1,7 @@
 use super::fad::{self, FadRequest};
 use super::recheck::{Recheck, ReportRequest, recheck};
 use super::report::ReportStatus;
-use super::{codas, contests, figure, probe, study, task};
+use super::{codas, contests, export, probe, study, task};
 use crate::testing::{file, run, watch};
 use crate::{Fault, FileRef};
 use rand::RngExt;
