@@ -123,6 +123,7 @@ pub fn snake(x: BurnTensor<3>, frequencies: BurnTensor<3>, gains: BurnTensor<3>)
 }
 
 #[cube(launch)]
+#[allow(clippy::needless_range_loop, reason = "a shader unrolls only a range")]
 fn wind<N: Size>(
     x: &[Vector<f32, N>],
     frequencies: &[Vector<f32, N>],
