@@ -99,6 +99,9 @@ test_all() {
   say "Testing natively"
   # The tests on real recordings run only where there are some.
   cargo test --locked --release --workspace -- ${SPYHOP_WHALE_DATA:+--include-ignored}
+  # Alone, since compiling would starve the tests in browsers.
+  say "Testing cargo install"
+  node --test --test-reporter=spec tests/cargo/*.test.js
   say "Testing the package and the pages"
   node --test --test-concurrency=2 --test-reporter=spec tests/package/*.test.js tests/browser/*.test.js
   say "Testing WebGPU against the CPU"

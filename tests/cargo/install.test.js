@@ -9,7 +9,8 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { fromRoot } from "../../scripts/files.js";
 
-const target = resolve(fromRoot(""), process.env.CARGO_TARGET_DIR ?? "target");
+// A folder of its own: Cargo would put this binary in place of the one that the other tests run.
+const target = resolve(fromRoot(""), process.env.CARGO_TARGET_DIR ?? "target", "install");
 
 /** A repository of the crates as they stand. The same files give the same commit, which Cargo keeps. */
 function commitCrates(clone) {
@@ -29,12 +30,15 @@ test("the installed command proves, verifies, generates and evaluates with no ot
   const call = (program, args) =>
     execFileSync(program, args, { cwd: folder, encoding: "utf8", stdio: "pipe" });
   commitCrates(clone);
-  // The dependencies are already compiled there, and optimising our own crates again takes minutes.
-  const quick = readdirSync(fromRoot("crate")).map(
-    (name) => `--config=profile.release.package.spyhop-${name}.opt-level=0`,
-  );
+  // Cargo takes a git checkout never to change, and would link our crates as an earlier commit left
+  // them. The dependencies are kept.
+  const ours = readdirSync(fromRoot("crate")).map((name) => `--package=spyhop-${name}`);
+  const manifest = join(clone, "Cargo.toml");
+  call("cargo", ["clean", "--manifest-path", manifest, "--target-dir", target, ...ours]);
   const source = ["--locked", "--git", pathToFileURL(clone).href, "spyhop-cli"];
-  call("cargo", ["install", ...source, "--root", folder, "--target-dir", target, ...quick]);
+  // Optimising takes minutes, and shows nothing about which files the command needs.
+  const quick = ["--debug", "--config=profile.dev.debug=false", "--config=build.incremental=false"];
+  call("cargo", ["install", ...source, ...quick, "--root", folder, "--target-dir", target]);
   rmSync(clone, { recursive: true });
 
   const spyhop = (line) =>
