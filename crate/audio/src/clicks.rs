@@ -4,6 +4,8 @@
 //! from the surface, while the clicks of a fast coda come 15 ms apart. So no dead time serves:
 //! a peak is judged against the peaks before it.
 
+use std::ops::{Range, RangeInclusive};
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -15,6 +17,10 @@ pub const HOP: usize = 11;
 
 /// A click stands this far over the background, in decibels.
 const THRESHOLD_DB: f32 = 9.5;
+/// A peak that is no click may still complete a coda, if it stands this far over the background...
+const DOUBTFUL_DB: f32 = 7.0;
+/// ...and this far over the median of the 40 ms around it.
+const DISTINCT_DB: f32 = 6.0;
 /// A peak this far under the loudest within 0.6 s is an echo or a distant whale...
 const FAINT_DB: f32 = 16.5;
 /// ...unless it stands this far over the background.
@@ -24,7 +30,7 @@ const SHADOWS: [(usize, f32); 2] = [(15, 3.0), (30, 8.0)];
 /// ...unless it stands this far over the background and breaks sharply out of the other's decay.
 const SHARP_DB: f32 = 40.0;
 /// The lags at which a surface echo is told by its recurrence, in steps of [`HOP`]: 16 to 40 ms.
-const ECHO_LAGS: std::ops::RangeInclusive<usize> = 65..=160;
+const ECHO_LAGS: RangeInclusive<usize> = 65..=160;
 /// The background counts as no lower than this under the loudest peak: digital silence has none.
 const DEEPEST_DB: f32 = 100.0;
 
@@ -74,18 +80,44 @@ impl Envelope {
         Click { time_s: (index * HOP) as f64 / f64::from(RATE), snr_db }
     }
 
+    /// The indices of `levels` from so many milliseconds before `at` to so many after it.
+    fn span(&self, at: usize, before_ms: usize, after_ms: usize) -> Range<usize> {
+        at.saturating_sub(4 * before_ms)..self.levels.len().min(at + 4 * after_ms + 1)
+    }
+
+    /// The indices of the levels over `least_db` that are the highest within 6 ms.
+    fn peaks(&self, least_db: f32) -> impl Iterator<Item = usize> {
+        (0..self.levels.len()).filter(move |&at| {
+            let around = self.span(at, 6, 6);
+            self.levels[at] > least_db && around.start + dsp::argmax(&self.levels[around]) == at
+        })
+    }
+
+    /// The peaks that are not among `clicks`, being faint or in another's shadow, yet stand out.
+    pub fn doubtful(&self, clicks: &[Click]) -> Vec<Click> {
+        let is_distinct = |&at: &usize| {
+            let around = self.levels[self.span(at, 20, 20)].iter().copied();
+            self.levels[at] - dsp::median(around) >= DISTINCT_DB
+        };
+        let is_new =
+            |peak: &Click| clicks.binary_search_by(|it| it.time_s.total_cmp(&peak.time_s)).is_err();
+        let distinct = self.peaks(DOUBTFUL_DB).filter(is_distinct);
+        distinct.map(|at| self.click_at(at)).filter(is_new).collect()
+    }
+
+    /// How far `click` stands over all of the 3 to 40 ms before it, in decibels. An echo does not.
+    pub fn rise_db(&self, click: Click) -> f32 {
+        let at = (click.time_s * f64::from(RATE)).round() as usize / HOP;
+        let before = self.levels.get(at.saturating_sub(160)..at.saturating_sub(12));
+        click.snr_db - before.unwrap_or_default().iter().copied().fold(0.0, f32::max)
+    }
+
     /// The clicks, in order of time.
     pub fn clicks(&self) -> Vec<Click> {
         let levels = &self.levels;
-        let span = |at: usize, before_ms: usize, after_ms: usize| {
-            at.saturating_sub(4 * before_ms)..levels.len().min(at + 4 * after_ms + 1)
-        };
-        let is_peak = |&at: &usize| {
-            let around = span(at, 6, 6);
-            levels[at] > THRESHOLD_DB && around.start + dsp::argmax(&levels[around]) == at
-        };
-        let peaks: Vec<usize> = (0..levels.len()).filter(is_peak).collect();
-        let loudest = |span: std::ops::Range<usize>| {
+        let span = |at, before_ms, after_ms| self.span(at, before_ms, after_ms);
+        let peaks: Vec<usize> = self.peaks(THRESHOLD_DB).collect();
+        let loudest = |span: Range<usize>| {
             let inside = peaks[peaks.partition_point(|&peak| peak < span.start)..].iter();
             inside
                 .take_while(|&&peak| peak < span.end)

@@ -21,6 +21,8 @@ const MARGIN_S: f64 = 1.5;
 const SETTLED_S: f64 = 6.0;
 /// A mark names the click within this many seconds of it.
 pub const SAME_CLICK_S: f64 = 0.003;
+/// No doubtful peak joins a coda within this many seconds of a mark.
+const LOOKED_AT_S: f64 = 0.04;
 
 /// Clicks and codas, in order of time.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +31,24 @@ pub struct Findings {
     pub clicks: Vec<Click>,
     /// The codas among them.
     pub codas: Vec<Coda>,
+}
+
+impl Findings {
+    fn add_clicks(&mut self, peaks: &[Voiced]) {
+        self.clicks.extend(peaks.iter().filter(|it| !it.is_doubtful).map(|it| it.click));
+    }
+
+    /// Adds a coda, whose doubtful peaks thereby become clicks.
+    fn add_coda(&mut self, members: &[&Voiced]) {
+        self.clicks.extend(members.iter().filter(|it| it.is_doubtful).map(|it| it.click));
+        self.codas.push(Coda::of(members));
+    }
+
+    fn sorted(mut self) -> Self {
+        self.clicks.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+        self.codas.sort_by(|a, b| a.clicks[0].total_cmp(&b.clicks[0]));
+        self
+    }
 }
 
 /// A person's corrections, in seconds of the recording.
@@ -128,22 +148,24 @@ impl Scan {
 
     fn search(&mut self, envelope: &Envelope, start_s: f64, own_s: Range<f64>) {
         let Marks { replace, added, removed, .. } = &self.marks;
-        let measure = |click: Click| {
-            let mut voiced = Voiced::measure(envelope, start_s, click);
-            voiced.click.time_s = (voiced.click.time_s * 1e6).round() / 1e6;
-            voiced
-        };
-        let detected = if *replace { Vec::new() } else { envelope.clicks() };
-        let is_new = |click: &Click| !names(added, start_s + click.time_s);
-        let mut clicks: Vec<Voiced> = detected.into_iter().filter(is_new).map(measure).collect();
-        for &time_s in added.iter().filter(|time_s| own_s.contains(time_s)) {
-            let mut voiced = measure(envelope.peak_near(time_s - start_s, SAME_CLICK_S));
+        let mut clicks = if *replace { Vec::new() } else { Voiced::all(envelope) };
+        clicks.retain_mut(|Voiced { click, is_doubtful, .. }| {
+            click.time_s = ((start_s + click.time_s) * 1e6).round() / 1e6;
+            // A person has looked here: an echo must not take the place of what they decided.
+            let reach_s = if *is_doubtful { LOOKED_AT_S } else { SAME_CLICK_S };
+            let is_marked = [added, removed].iter().any(|it| names(it, click.time_s, reach_s));
+            own_s.contains(&click.time_s) && !is_marked
+        });
+        let is_kept =
+            |time_s: &&f64| own_s.contains(time_s) && !names(removed, **time_s, SAME_CLICK_S);
+        for &time_s in added.iter().filter(is_kept) {
+            let peak = envelope.peak_near(time_s - start_s, SAME_CLICK_S);
+            let mut voiced = Voiced::measure(envelope, peak, false);
             voiced.click.time_s = time_s;
             clicks.push(voiced);
         }
-        clicks.retain(|v| own_s.contains(&v.click.time_s) && !names(removed, v.click.time_s));
         clicks.sort_by(|a, b| a.click.time_s.total_cmp(&b.click.time_s));
-        self.findings.clicks.extend(clicks.iter().map(|voiced| voiced.click));
+        self.findings.add_clicks(&clicks);
         self.ungrouped.extend(clicks);
     }
 
@@ -161,14 +183,17 @@ impl Scan {
             }
             first_s >= until_s
         });
-        for members in marked.iter().filter(|members| members.len() > 1) {
-            self.findings.codas.push(Coda::of(&members.iter().collect::<Vec<_>>()));
+        for peaks in &marked {
+            let members: Vec<&Voiced> = peaks.iter().filter(|it| !it.is_doubtful).collect();
+            if members.len() > 1 {
+                self.findings.add_coda(&members);
+            }
         }
         let mut settled = vec![false; self.ungrouped.len()];
         for chain in codas::group(&self.ungrouped) {
             let members: Vec<&Voiced> = chain.iter().map(|&at| &self.ungrouped[at]).collect();
             if members[0].click.time_s < until_s {
-                self.findings.codas.push(Coda::of(&members));
+                self.findings.add_coda(&members);
                 chain.iter().for_each(|&at| settled[at] = true);
             }
         }
@@ -181,26 +206,25 @@ impl Scan {
         let Findings { clicks, codas } = &mut self.findings;
         clicks.retain(|click| self.window_s.contains(&click.time_s));
         codas.retain(|coda| coda.clicks.iter().any(|time_s| self.window_s.contains(time_s)));
-        codas.sort_by(|a, b| a.clicks[0].total_cmp(&b.clicks[0]));
-        if self.heard_something { Ok(self.findings) } else { Err(Error::Silent) }
+        if self.heard_something { Ok(self.findings.sorted()) } else { Err(Error::Silent) }
     }
 }
 
-/// Whether one of the ascending `marks_s` names the click at `time_s`.
-fn names(marks_s: &[f64], time_s: f64) -> bool {
-    let nearest = marks_s.partition_point(|&mark_s| mark_s < time_s - SAME_CLICK_S);
-    marks_s.get(nearest).is_some_and(|&mark_s| mark_s <= time_s + SAME_CLICK_S)
+/// Whether one of the ascending `marks_s` lies within `reach_s` of `time_s`.
+fn names(marks_s: &[f64], time_s: f64, reach_s: f64) -> bool {
+    let nearest = marks_s.partition_point(|&mark_s| mark_s < time_s - reach_s);
+    marks_s.get(nearest).is_some_and(|&mark_s| mark_s <= time_s + reach_s)
 }
 
 /// The clicks and codas of a sound of some seconds that is in memory.
 pub fn analyse(sound: &Sound) -> Findings {
-    let envelope = Envelope::of(&sound.standardised().samples);
-    let clicks = envelope.clicks();
-    let voiced: Vec<_> =
-        clicks.iter().map(|&click| Voiced::measure(&envelope, 0.0, click)).collect();
-    let coda =
-        |chain: Vec<usize>| Coda::of(&chain.iter().map(|&at| &voiced[at]).collect::<Vec<_>>());
-    Findings { clicks, codas: codas::group(&voiced).into_iter().map(coda).collect() }
+    let peaks = Voiced::all(&Envelope::of(&sound.standardised().samples));
+    let mut findings = Findings::default();
+    findings.add_clicks(&peaks);
+    for chain in codas::group(&peaks) {
+        findings.add_coda(&chain.iter().map(|&at| &peaks[at]).collect::<Vec<_>>());
+    }
+    findings.sorted()
 }
 
 #[cfg(test)]
@@ -216,7 +240,11 @@ mod tests {
         let rhythm = rhythm::parse("1+1+3").unwrap();
         let coda = |index| rhythm::click_times(3.5 + 3.9 * f64::from(index), &rhythm);
         let sound = test_signal(&(0..6).flat_map(coda).collect::<Vec<_>>(), 24.5, 16_001);
-        let mut recording = Recording::open(Cursor::new(wav::write(&sound, &[])))?;
+        scan_of(&sound, window_s, marks)
+    }
+
+    fn scan_of(sound: &Sound, window_s: Range<f64>, marks: Marks) -> Result<Findings, Error> {
+        let mut recording = Recording::open(Cursor::new(wav::write(sound, &[])))?;
         let mut scan = Scan::new(&recording, 1, window_s, false, marks)?;
         while scan.remaining() > 0 {
             scan.step(&mut recording)?;
@@ -232,6 +260,21 @@ mod tests {
         assert!(whole.codas.iter().all(|coda| coda.kind == "1+1+3"));
         assert_eq!(scan(16.0..20.5, Marks::default()).unwrap().codas, whole.codas[3..5]);
         assert!(matches!(scan(30.0..31.0, Marks::default()), Err(Error::EmptyWindow { .. })));
+    }
+
+    #[test]
+    fn a_click_in_a_louder_ones_shadow_completes_its_coda_unless_a_person_removes_it() {
+        let times_s = rhythm::click_times(0.3, &rhythm::parse("1+1+3").unwrap());
+        let mut sound = test_signal(&times_s, 2.0, 16_001);
+        let other = test_signal(&[times_s[2] - 0.025], 2.0, 16_001);
+        crate::dsp::mix_in(&mut sound.samples, 0, &other.samples, 4.0);
+        let has = |clicks: &[Click]| clicks.iter().any(|it| (it.time_s - times_s[2]).abs() < 0.002);
+        assert!(!has(&crate::clicks::detect(&sound)));
+        let found = scan_of(&sound, 0.0..2.0, Marks::default()).unwrap();
+        assert!(has(&found.clicks) && found.clicks.is_sorted_by_key(|it| it.time_s));
+        assert_eq!((found.clicks.len(), &found.codas[0].kind[..]), (6, "1+1+3"));
+        let marks = Marks { removed: vec![times_s[2]], ..Marks::default() };
+        assert_eq!(scan_of(&sound, 0.0..2.0, marks).unwrap().clicks.len(), 5);
     }
 
     #[test]

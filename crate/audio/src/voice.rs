@@ -13,6 +13,10 @@ const SPECTRUM: usize = 256;
 pub struct Voiced {
     /// Its time and level.
     pub click: Click,
+    /// Whether it counts as a click only if a coda needs it.
+    pub is_doubtful: bool,
+    /// See [`Envelope::rise_db`].
+    pub rise_db: f32,
     /// The time between its pulses in milliseconds, if they repeat clearly.
     pub pulse_interval_ms: Option<f32>,
     /// Each band in decibels, about their mean.
@@ -22,8 +26,19 @@ pub struct Voiced {
 }
 
 impl Voiced {
-    /// Measures `click` in an `envelope` that begins at `start_s` of the recording.
-    pub fn measure(envelope: &Envelope, start_s: f64, click: Click) -> Self {
+    /// The clicks and the doubtful peaks of `envelope`, in order of time.
+    pub fn all(envelope: &Envelope) -> Vec<Self> {
+        let clicks = envelope.clicks();
+        let doubtful = envelope.doubtful(&clicks).into_iter().map(|click| (click, true));
+        let mut peaks: Vec<_> =
+            clicks.iter().map(|&click| (click, false)).chain(doubtful).collect();
+        peaks.sort_by(|a, b| a.0.time_s.total_cmp(&b.0.time_s));
+        let measure = |(click, is_doubtful)| Self::measure(envelope, click, is_doubtful);
+        peaks.into_iter().map(measure).collect()
+    }
+
+    /// Measures `click` in `envelope`.
+    pub fn measure(envelope: &Envelope, click: Click, is_doubtful: bool) -> Self {
         let centre = (click.time_s * f64::from(RATE)).round() as isize;
         let around = dsp::excerpt(&envelope.band, centre - 88, SPECTRUM);
         let powers = dsp::power_spectrum(&around, &dsp::tapered(SPECTRUM, 51, 51));
@@ -33,10 +48,12 @@ impl Voiced {
         colour.iter_mut().for_each(|db| *db -= mean);
         let waveform = &around[24..216];
         let norm = dsp::energy(waveform).sqrt().max(1e-15);
-        let (interval_ms, clarity) = envelope.pulse_interval(click.time_s);
+        let pulses = (!is_doubtful).then(|| envelope.pulse_interval(click.time_s));
         Self {
-            click: Click { time_s: start_s + click.time_s, ..click },
-            pulse_interval_ms: (clarity > 0.15).then_some(interval_ms),
+            click,
+            is_doubtful,
+            rise_db: envelope.rise_db(click),
+            pulse_interval_ms: pulses.filter(|(_, clarity)| *clarity > 0.15).map(|it| it.0),
             colour,
             bins: dsp::spectrum(waveform, SPECTRUM).into_iter().map(|bin| bin / norm).collect(),
         }

@@ -6,6 +6,7 @@ mod types;
 use std::ops::RangeInclusive;
 
 pub use intervals::{TimedCoda, read_table};
+pub(crate) use types::{Expectation, likeliest, pace};
 pub use types::{RhythmType, classify, types};
 
 use crate::{Error, Sound, dsp};

@@ -8,6 +8,9 @@ use spyhop_engine::audio::{Recording, Sound};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+/// The five commonest types of the Dominica table, and 4D, which is fourth among the clips.
+pub const COMMONEST: [&str; 6] = ["1+1+3", "5R1", "5R3", "4R2", "5R2", "4D"];
+
 pub fn path(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("SPYHOP_WHALE_DATA").expect("SPYHOP_WHALE_DATA is set"))
         .join(name)

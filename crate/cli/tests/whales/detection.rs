@@ -1,12 +1,9 @@
 //! Finding clicks and naming rhythms.
 
-use crate::data::{self, numbers, share, spyhop};
+use crate::data::{self, COMMONEST, numbers, share, spyhop};
 use serde_json::{Value, json};
 use spyhop_engine::audio::split::Part;
 use spyhop_engine::audio::{dsp, rhythm};
-
-/// The five commonest types of the Dominica table, and 4D, which is fourth among the clips.
-const COMMONEST: [&str; 6] = ["1+1+3", "5R1", "5R3", "4R2", "5R2", "4D"];
 
 fn within(times_s: &[f64], time_s: f64, reach_s: f64) -> usize {
     times_s.iter().filter(|other_s| (*other_s - time_s).abs() <= reach_s).count()
@@ -51,8 +48,7 @@ fn annotated_clicks_are_found_once_and_their_rhythms_named() {
         named.len()
     );
     assert!(found >= 0.98 && twice <= 0.02 && ratio <= 2.0);
-    // The aim is 92%, which the test part misses (docs/recordings.md). This guards what is reached.
-    assert!(accuracy >= 0.88);
+    assert!(accuracy >= 0.92);
 }
 
 #[test]

@@ -5,4 +5,6 @@
 
 mod data;
 mod detection;
+mod grouping;
+mod scenes;
 mod synthesis;
