@@ -22,7 +22,7 @@ source scripts/bench.sh
 TARGET=${CARGO_TARGET_DIR:-target}
 
 # Link-time optimisation for size would leave the kernels unvectorised, and for speed alone it would
-# inline and unroll a sixth more into the first download.
+# inline and unroll more than is wanted into the first download.
 SMALL_AND_FAST=(-Clto=fat -Copt-level=3 "-Cllvm-args=-unroll-runtime=false -inline-threshold=70")
 
 from_modules() { node --input-type=module -e "import { MODULES } from './pkg/modules.js'; console.log($1)"; }

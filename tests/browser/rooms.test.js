@@ -43,6 +43,10 @@ for (const webgpu of [false, true]) {
         [await inUse(page), await page.locator(".working").textContent()],
         ["WebGPU", onCpu],
       );
+      site.requests.length = 0;
+      await page.reload();
+      await page.getByText("ms on WebGPU").waitFor({ timeout: 600_000 });
+      assert.ok(!site.requests.some((path) => path.endsWith("prove.wasm")));
       await finish(page);
     });
   });

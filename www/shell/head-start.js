@@ -2,6 +2,10 @@
 
 import { bridgeTo } from "../pkg/bridge.js";
 import { weightsFor } from "../pkg/modules.js";
+import { recall } from "./storage.js";
 
-if (/^#?\/?(prove)?\/?(\?|$)/.test(location.hash))
-  bridgeTo("prove").fetchAhead(weightsFor("prove.prove", {}));
+const opensOnProof = /^#?\/?(prove)?\/?(\?|$)/.test(location.hash);
+if (opensOnProof && recall("backend") !== "gpu") {
+  const model = /[?&]model=([^&]+)/.exec(location.hash)?.[1];
+  bridgeTo("prove").fetchAhead(weightsFor("prove.prove", { model }));
+}

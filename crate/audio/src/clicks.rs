@@ -88,8 +88,12 @@ impl Envelope {
     /// The indices of the levels over `least_db` that are the highest within 6 ms.
     fn peaks(&self, least_db: f32) -> impl Iterator<Item = usize> {
         (0..self.levels.len()).filter(move |&at| {
-            let around = self.span(at, 6, 6);
-            self.levels[at] > least_db && around.start + dsp::argmax(&self.levels[around]) == at
+            let (level, around) = (self.levels[at], self.span(at, 6, 6));
+            // Outwards, since most levels lose to their nearest neighbour.
+            level > least_db
+                && self.levels.get(at + 1).is_none_or(|&next| next <= level)
+                && self.levels[around.start..at].iter().rev().all(|&before| before < level)
+                && self.levels[at..around.end].iter().all(|&after| after <= level)
         })
     }
 

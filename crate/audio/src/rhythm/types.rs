@@ -84,18 +84,20 @@ fn log_peak(size: usize) -> f64 {
 
 /// How far under its peak that density lies at a squared distance.
 fn log_fall(size: usize, distance: f64) -> f64 {
-    (FREEDOM + size as f64) / 2.0 * (distance / FREEDOM).ln_1p()
+    (FREEDOM + size as f64) / 2.0 * (1.0 + distance / FREEDOM).ln()
 }
 
 /// The log density of a log interval in a rhythm of no type. It is near the `previous`, or else,
 /// as the first is, about 170 ms give or take a factor of 2.5.
 pub(crate) fn pace(previous: Option<f64>, log_interval: f64) -> f64 {
-    static PEAK: LazyLock<f64> = LazyLock::new(|| log_peak(1));
-    let around = |mean: f64, spread: f64| {
-        *PEAK - spread.ln() - log_fall(1, ((log_interval - mean) / spread).powi(2))
+    static PEAKS: LazyLock<[f64; 2]> = LazyLock::new(|| SPREADS.map(|it| log_peak(1) - it.ln()));
+    const SPREADS: [f64; 2] = [0.9, 0.27];
+    let around = |mean: f64, which: usize| {
+        PEAKS[which] - log_fall(1, ((log_interval - mean) / SPREADS[which]).powi(2))
     };
-    let afresh = around(-1.8, 0.9);
-    previous.map_or(afresh, |previous| around(previous, 0.27).max(afresh + BREAK))
+    let Some(previous) = previous else { return around(-1.8, 0) };
+    let steady = around(previous, 1);
+    if steady > PEAKS[0] + BREAK { steady } else { steady.max(around(-1.8, 0) + BREAK) }
 }
 
 /// What some intervals lead one to expect of the next.

@@ -111,15 +111,17 @@ pub async fn embed(request: EmbedRequest, run: Run<WhamProgress>) -> Result<Wham
     let file = request.file.ok_or_else(|| JobError::input("give a recording to embed"))?;
     let sound = request.excerpt.unwrap_or_default().untouched(&file, &run)?;
     let published = request.wham.load(&run, |progress| run.send(progress)).await?;
-    let usual = THESIS_LAYER.min(published.model.coarse.shape().layers - 1);
+    let last = published.model.coarse.shape().layers - 1;
+    let usual = THESIS_LAYER.min(last);
     let name = request.layer.map_or(usual.to_string(), |layer| {
         layer.as_str().map_or_else(|| layer.to_string(), |text| text.trim().to_lowercase())
     });
     let layer = match name.parse() {
-        Ok(index) => Layer::Coarse(index),
+        Ok(index) if index <= last => Layer::Coarse(index),
         Err(_) if name == "codec" => Layer::Codec,
-        Err(_) => {
-            return Err(JobError::input(format!("a layer is a number or codec, not {name:?}")));
+        _ => {
+            let message = format!("a layer is from 0 to {last}, or codec, not {name:?}");
+            return Err(JobError::input(message));
         }
     };
     let values = published.embed(&sound, layer, &run).await.map_err(|e| e.within(&file.name))?;

@@ -1,5 +1,5 @@
-//! Sums and products of two tensors. burn's own would link in its code for every type of element,
-//! a third of the first download.
+//! Sums and products of two tensors. burn's own would put its code for every type of element into
+//! the first download.
 
 use super::host::Host;
 use crate::device::has_kernels;

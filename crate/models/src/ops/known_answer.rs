@@ -1,11 +1,11 @@
 //! A check that a device computes what the CPU does. Faulty GPU drivers give nonsense, not errors.
 
-use super::{Activation, Block, Linear, Memory, Norm, Quantised, lookup};
+use super::{Activation, Block, Linear, Memory, Norm, Quantised, Snake, lookup};
 use crate::device::{cpu, download, upload};
 use crate::{ModelError, Result};
 use burn::tensor::{Device, Tensor};
 
-/// Runs a small transformer block on the device and on the CPU, and fails unless they agree.
+/// Runs a small transformer block and a Snake on the device and on the CPU, and fails unless they agree.
 pub async fn check_against_cpu(device: &Device) -> Result<()> {
     compare(&download(block_output(device, Linear::compact)).await?, &expected().await?)
 }
@@ -42,11 +42,13 @@ fn block_output(device: &Device, rounded: fn(&Quantised, &Device) -> Linear) -> 
         activation: Activation::GatedGelu,
         down: rounded(&Quantised::new(&wave_values(16 * 16), 16), device),
     };
-    block.forward(
+    let output = block.forward(
         lookup(&wave([5, 16], device), &[3, 1, 4, 1], [1, 4]),
         wave([1, 2, 4, 4], device),
         Memory::None,
-    )
+    );
+    let alphas: Vec<f32> = wave_values(16).iter().map(|value| 1.0 + value).collect();
+    Snake::new(&alphas, device).forward(output)
 }
 
 #[cfg(test)]
