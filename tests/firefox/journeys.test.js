@@ -20,9 +20,6 @@ before(async () => {
     executablePath: process.env.FIREFOX,
     timeout: 120_000,
   });
-  page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
-  page.on("pageerror", (error) => faults.push(error.message));
 });
 after(async () => {
   await browser.close();
@@ -40,8 +37,13 @@ const press = (label) => page.locator(`button::-p-text(${label})`).click();
 const choose = async (label, ...paths) =>
   (await (await page.waitForSelector(`label::-p-text(${label})`)).$("input")).uploadFile(...paths);
 
+/** In a new tab: Firefox reports a download that leaving a page cuts short as that page's error. */
 async function open(route) {
-  await page.goto("about:blank");
+  page?.off("pageerror");
+  await page?.close();
+  page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
+  page.on("pageerror", (error) => faults.push(error.message));
   await page.goto(`${host.origin}/sub-path/#/${route}`);
   await page.waitForSelector("main h1");
 }
