@@ -1,5 +1,6 @@
 // The cases that run inside one page. Each gives our side, every form of the peer's worth trying,
-// and what the peer must write: exactly, or within `tolerance` as a relative RMS error.
+// and what the peer must write, or the `compared` part of it: exactly, or within `tolerance` as a
+// relative RMS error.
 
 import { floats, prove, run } from "../../pkg/index.js";
 import { WORKLOADS, pairs, time } from "../../www/speed/workloads.js";
@@ -52,17 +53,15 @@ async function manyProofs() {
 }
 
 async function miniPasses(workload) {
+  const { job, request, backend } = workload;
   const side = ourSide(workload);
-  const passes = await side.ours();
+  const networks = ["rhythm", "sound"].filter((name) => request[name]);
+  const passes = await run(job, { ...request, reveal: true }, { backend });
   for (const style of STYLES) {
     const steps = [];
-    for (const [index, name] of ["rhythm", "sound"].entries()) {
-      const pass = await loadNetwork(
-        `${name}-${style}`,
-        floats(passes[index].input),
-        workload.backend,
-      );
-      steps.push(...Array(workload.request[name] ?? 0).fill(pass));
+    for (const [index, name] of networks.entries()) {
+      const pass = await loadNetwork(`${name}-${style}`, floats(passes[index].input), backend);
+      steps.push(...Array(request[name]).fill(pass));
     }
     side.peers[style] = async () => {
       let logits;
@@ -70,7 +69,10 @@ async function miniPasses(workload) {
       return logits;
     };
   }
-  return { ...side, expected: floats(passes[1].output), tolerance: 1e-4 };
+  const { output, masked } = passes.at(-1);
+  const compared = (logits) =>
+    logits.filter((_, at) => masked[Math.floor((at * masked.length) / logits.length)]);
+  return { ...side, expected: compared(floats(output)), compared, tolerance: 1e-4 };
 }
 
 async function whamPart(only, forms, tolerance) {
@@ -123,10 +125,10 @@ async function gpuCalls(side, work) {
 
 /** Checks that each form of the peer agrees with us, then times the fastest and ours in turn. */
 export async function measure(name) {
-  const { ours, peers, rounds, expected, tolerance = 0 } = await CASES[name]();
+  const { ours, peers, rounds, expected, compared, tolerance = 0 } = await CASES[name]();
   const trials = [];
   for (const [form, peer] of Object.entries(peers)) {
-    const error = relativeError(await peer(), expected);
+    const error = relativeError(await peer().then(compared), expected);
     if (!(error <= tolerance)) throw new Error(`${name}: the peer (${form}) differs by ${error}`);
     for (let trial = 0; trial < rounds / 3; trial++)
       trials.push({ form, error, ms: await time(peer) });

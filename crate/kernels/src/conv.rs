@@ -310,7 +310,11 @@ fn add_tiles<S: Simd, const ROWS: usize>(
     mut first: usize,
 ) -> usize {
     for sums in sums[first..].as_chunks_mut::<ROWS>().0 {
-        let products = tile::<S, ROWS, VECTORS>(simd, &x[first * weights.len()..], weights);
+        let products = tile::<S, ROWS, VECTORS>(
+            simd,
+            std::array::from_fn(|row| &x[(first + row) * weights.len()..]),
+            weights,
+        );
         for (sum, &product) in sums.as_flattened_mut().iter_mut().zip(products.as_flattened()) {
             *sum = simd.add_f32s(*sum, product);
         }

@@ -2,6 +2,7 @@
 
 use crate::{LINE, Line};
 use pulp::{Arch, Simd, WithSimd};
+use std::ops::Range;
 
 /// Rows of input that pass over the weights together: enough to amortise reading the weights,
 /// few enough to stay in the second-level cache.
@@ -43,7 +44,8 @@ impl PackedMatrix {
     pub fn add_product(&self, x: &[f32], sums: &mut [f32]) {
         let rows = x.len() / self.inputs;
         assert_eq!(sums.len(), rows * self.outputs, "the product's shape");
-        let block = |(x, sums)| Arch::new().dispatch(Product { matrix: self, x, sums });
+        let block =
+            |(x, sums)| Arch::new().dispatch(Product { matrix: self, x, sums, wanted: All });
 
         #[cfg(feature = "threads")]
         if rows * self.inputs * self.outputs > 1 << 23 {
@@ -54,6 +56,42 @@ impl PackedMatrix {
         }
         let sums = sums.chunks_mut(ROW_BLOCK * self.outputs);
         x.chunks(ROW_BLOCK * self.inputs).zip(sums).for_each(block);
+    }
+
+    /// [`Self::add_product`] where it is `wanted` [rows, groups], the outputs being cut into equal
+    /// groups. The other sums may or may not be added to.
+    pub fn add_wanted(&self, x: &[f32], sums: &mut [f32], wanted: &[bool]) {
+        let groups = wanted.len() / (x.len() / self.inputs);
+        let wanted = Groups { wanted, groups, size: self.outputs / groups };
+        Arch::new().dispatch(Product { matrix: self, x, sums, wanted });
+    }
+}
+
+/// Which part of a product is computed.
+trait Wanted {
+    fn any(&self, row: usize, columns: Range<usize>) -> bool;
+}
+
+struct All;
+
+impl Wanted for All {
+    #[inline(always)]
+    fn any(&self, _: usize, _: Range<usize>) -> bool {
+        true
+    }
+}
+
+struct Groups<'a> {
+    wanted: &'a [bool],
+    groups: usize,
+    size: usize,
+}
+
+impl Wanted for Groups<'_> {
+    #[inline(always)]
+    fn any(&self, row: usize, columns: Range<usize>) -> bool {
+        let touched = columns.start / self.size..columns.end.div_ceil(self.size);
+        self.wanted[row * self.groups..][touched].contains(&true)
     }
 }
 
@@ -67,13 +105,14 @@ impl WithSimd for PanelWidth {
     }
 }
 
-struct Product<'a> {
+struct Product<'a, W> {
     matrix: &'a PackedMatrix,
     x: &'a [f32],
     sums: &'a mut [f32],
+    wanted: W,
 }
 
-impl WithSimd for Product<'_> {
+impl<W: Wanted> WithSimd for Product<'_, W> {
     type Output = ();
 
     #[inline(always)]
@@ -88,7 +127,7 @@ impl WithSimd for Product<'_> {
     }
 }
 
-impl Product<'_> {
+impl<W: Wanted> Product<'_, W> {
     /// Covers the product with tiles of `ROWS` rows by one panel of `VECTORS` registers.
     #[inline(always)]
     fn run<S: Simd, const ROWS: usize, const VECTORS: usize>(self, simd: S) {
@@ -102,21 +141,25 @@ impl Product<'_> {
         if (used as usize) < self.x.len() / 3 {
             return add_sparse(simd, self.x, panels, self.sums, [inputs, outputs]);
         }
-        let tiled = rows - rows % ROWS;
+        let x = |row: usize| &self.x[row * inputs..];
         for (index, panel) in panels.chunks(inputs).enumerate() {
-            let first = index * width;
-            let columns = width.min(outputs - first);
-            for row in (0..tiled).step_by(ROWS) {
-                let tile = tile::<S, ROWS, VECTORS>(simd, &self.x[row * inputs..], panel);
-                for (offset, products) in tile.iter().enumerate() {
-                    let start = (row + offset) * outputs + first;
-                    add(&mut self.sums[start..start + columns], bytemuck::cast_slice(products));
+            let columns = index * width..outputs.min((index + 1) * width);
+            let mut add_row = |row: usize, products: &[S::f32s; VECTORS]| {
+                let sums = &mut self.sums[row * outputs..][columns.clone()];
+                add(sums, bytemuck::cast_slice(products));
+            };
+            let (mut waiting, mut count) = ([0; ROWS], 0);
+            for row in (0..rows).filter(|&row| self.wanted.any(row, columns.clone())) {
+                waiting[count] = row;
+                count = (count + 1) % ROWS;
+                if count == 0 {
+                    let tile =
+                        tile(simd, std::array::from_fn::<_, ROWS, _>(|at| x(waiting[at])), panel);
+                    waiting.iter().zip(&tile).for_each(|(&row, products)| add_row(row, products));
                 }
             }
-            for row in tiled..rows {
-                let [products] = tile::<S, 1, VECTORS>(simd, &self.x[row * inputs..], panel);
-                let start = row * outputs + first;
-                add(&mut self.sums[start..start + columns], bytemuck::cast_slice(&products));
+            for &row in &waiting[..count] {
+                add_row(row, &tile(simd, [x(row)], panel)[0]);
             }
         }
     }
@@ -152,16 +195,16 @@ fn add_sparse<S: Simd, const VECTORS: usize>(
     }
 }
 
+/// The products of `rows`, each of which may run on past its end, with one panel.
 #[inline(always)]
 pub(crate) fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
-    x: &[f32],
+    mut rows: [&[f32]; ROWS],
     panel: &[[S::f32s; VECTORS]],
 ) -> [[S::f32s; VECTORS]; ROWS] {
     let inputs = panel.len();
-    let mut rows = [&x[..inputs]; ROWS];
-    for row in 1..ROWS {
-        rows[row] = &x[row * inputs..][..inputs];
+    for row in &mut rows {
+        *row = &row[..inputs];
     }
     let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
     for input in 0..inputs {
@@ -207,6 +250,26 @@ mod tests {
                 let (row, output) = (cell / outputs, cell % outputs);
                 let terms = (0..inputs).map(|i| x[row * inputs + i] * weight[output * inputs + i]);
                 assert!((sum - start[cell] - terms.sum::<f32>()).abs() < 1e-4);
+            }
+        }
+    }
+
+    #[test]
+    fn wanted_groups_get_the_whole_products_values_to_the_bit() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(2);
+        for _ in 0..60 {
+            let [rows, inputs, groups, size] =
+                [20, 40, 6, 70].map(|most| rng.random_range(1..most));
+            let wanted: Vec<bool> = (0..rows * groups).map(|_| rng.random()).collect();
+            let mut draw = |n| (0..n).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f32>>();
+            let (x, matrix) =
+                (draw(rows * inputs), PackedMatrix::new(&draw(groups * size * inputs), inputs));
+            let mut whole = draw(rows * groups * size);
+            let mut part = whole.clone();
+            matrix.add_product(&x, &mut whole);
+            matrix.add_wanted(&x, &mut part, &wanted);
+            for ((part, whole), wanted) in part.chunks(size).zip(whole.chunks(size)).zip(wanted) {
+                assert!(!wanted || part == whole);
             }
         }
     }

@@ -103,12 +103,18 @@ impl Decoding {
 
     /// Takes a step, given the logits [positions, predicted rows, vocabulary] of [`Self::tokens`].
     /// A logit of −∞ rules its token out.
+    ///
+    /// The last masked cell is masked again at every step until the end. A step that leaves the
+    /// grid as it was leaves its logits too, so the next is taken at once.
     pub fn step(&mut self, logits: &[f32], rng: &mut impl Rng) {
-        self.step_with(logits, |_| [rng.random(), rng.random()]);
+        let before = self.tokens.clone();
+        while !self.is_done() && self.tokens == before {
+            self.step_with(logits, |_| [rng.random(), rng.random()]);
+        }
     }
 
-    /// [`Self::step`] with given draws from [0, 1): for each masked cell, numbered position ·
-    /// predicted rows + row, one for its token and one for the noise on its confidence.
+    /// One step, with given draws from [0, 1): for each masked cell, numbered position · predicted
+    /// rows + row, one for its token and one for the noise on its confidence.
     pub fn step_with(&mut self, logits: &[f32], mut uniforms: impl FnMut(usize) -> [f32; 2]) {
         let Sampling { steps, mask_temperature, sample_cutoff, .. } = self.sampling;
         let predicted = self.tokens.rows() - self.conditioning;
@@ -187,6 +193,21 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+
+    #[test]
+    fn no_grid_is_run_twice_and_the_result_is_that_of_every_step() {
+        let (tokens, mask) = (Tokens::new(1, vec![0; 5]), Mask::new(1, vec![true; 5]));
+        let start = Decoding::new(&tokens, &mask, 0, 3, Sampling::default());
+        let logits = [0.0, 0.3, 0.5].repeat(5);
+        for seed in 0..20 {
+            let [mut quick, mut slow] = [start.clone(), start.clone()];
+            let [mut one, mut other] = [seed; 2].map(rand_chacha::ChaCha8Rng::seed_from_u64);
+            (0..5).for_each(|_| quick.step(&logits, &mut one));
+            (0..36).for_each(|_| slow.step_with(&logits, |_| [other.random(), other.random()]));
+            assert!(quick.is_done());
+            assert_eq!((quick.tokens(), one), (slow.tokens(), other));
+        }
+    }
 
     #[test]
     fn any_grid_ends_whole_with_its_prompt_kept_and_no_forbidden_token() {

@@ -143,16 +143,30 @@ impl Network {
         download(self.forward(std::slice::from_ref(tokens))).await
     }
 
+    /// [`Self::logits`] of the cells that hold MASK, which are all that decoding reads. The CPU
+    /// leaves out the others, so their values mean nothing.
+    pub async fn masked_logits(&self, tokens: &Tokens) -> Result<Vec<f32>> {
+        let x = self.norm.forward(self.hidden(std::slice::from_ref(tokens), self.shape.layers));
+        download(self.classifier.forward_wanted(x, &self.masked_cells(tokens))).await
+    }
+
+    /// [positions, predicted rows]: whether each cell of the logits holds MASK.
+    pub fn masked_cells(&self, tokens: &Tokens) -> Vec<bool> {
+        let (first, predicted) = (self.shape.conditioning, self.shape.predicted());
+        let is_masked = |cell| tokens[(first + cell % predicted, cell / predicted)] == MASK;
+        (0..tokens.positions() * predicted).map(is_masked).collect()
+    }
+
     /// The residual stream [batch, positions, width] after the first `layers` layers.
     pub fn hidden(&self, grids: &[Tokens], layers: usize) -> Tensor<3> {
         (0..layers).fold(self.embed(grids), |x, layer| self.layer(layer, x))
     }
 
-    /// The codec's vectors [batch, positions, rows · latent_dim] for the grids' tokens, which are 0
-    /// for MASK, and as many numbers that are 1 for MASK and otherwise 0.
-    pub fn read(&self, grids: &[Tokens]) -> (Vec<f32>, Vec<f32>) {
+    /// The vectors [batch, positions, rows · latent_dim] of the grids' tokens: the codec's, or MASK's.
+    pub fn vectors(&self, grids: &[Tokens]) -> Tensor<3> {
         let (Shape { rows, latent_dim, .. }, positions) = (self.shape, grids[0].positions());
-        let mut known = vec![0.0; grids.len() * positions * rows * latent_dim];
+        let shape = [grids.len(), positions, rows * latent_dim];
+        let mut known = vec![0.0; shape.iter().product()];
         let mut is_masked = known.clone();
         let cells = known.chunks_mut(latent_dim).zip(is_masked.chunks_mut(latent_dim));
         for (cell, (known, is_masked)) in cells.enumerate() {
@@ -164,16 +178,14 @@ impl Network {
                 ),
             }
         }
-        (known, is_masked)
+        let (device, for_mask) = (self.mask_latents.device(), self.mask_latents());
+        let masks = multiply(upload(is_masked, shape, &device), for_mask.reshape([1, 1, shape[2]]));
+        add(masks, upload(known, shape, &device))
     }
 
     /// The first of the three parts of [`Self::forward`]: tokens to [batch, positions, width].
     pub fn embed(&self, grids: &[Tokens]) -> Tensor<3> {
-        let shape = [grids.len(), grids[0].positions(), self.shape.rows * self.shape.latent_dim];
-        let ((known, is_masked), device) = (self.read(grids), self.mask_latents.device());
-        let vectors = self.mask_latents().reshape([1, 1, shape[2]]);
-        let masks = multiply(upload(is_masked, shape, &device), vectors);
-        self.embedding.forward(add(masks, upload(known, shape, &device)))
+        self.embedding.forward(self.vectors(grids))
     }
 
     /// The second part: one layer. A job can yield between two of them.

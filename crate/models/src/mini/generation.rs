@@ -133,7 +133,7 @@ impl<'a> Generation<'a> {
         let (stage, mut decoding) = self.current.take().unwrap_or_else(|| self.next_stage());
         match &stage {
             Stage::Rhythm(run) => {
-                let mut logits = self.mini.networks.rhythm.logits(decoding.tokens()).await?;
+                let mut logits = self.mini.networks.rhythm.masked_logits(decoding.tokens()).await?;
                 self.forbid_misplaced_ends(run, decoding.tokens(), &mut logits);
                 decoding.step(&logits, rng);
                 if decoding.is_done() {
@@ -141,7 +141,7 @@ impl<'a> Generation<'a> {
                 }
             }
             Stage::Sound(clicks) => {
-                let mut logits = self.mini.networks.sound.logits(decoding.tokens()).await?;
+                let mut logits = self.mini.networks.sound.masked_logits(decoding.tokens()).await?;
                 super::codec::forbid_casts(&mut logits);
                 decoding.step(&logits, rng);
                 for (from, to) in std::iter::once(0).chain(clicks.clone()).enumerate() {

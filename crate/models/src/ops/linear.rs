@@ -72,45 +72,60 @@ impl Linear {
         self.project(x, None)
     }
 
+    /// [`Self::forward`] where it is `wanted` [batch, tokens, groups], the outputs being cut into
+    /// equal groups. The other outputs are finite, and mean nothing.
+    pub fn forward_wanted(&self, x: Tensor<3>, wanted: &[bool]) -> Tensor<3> {
+        let Matrix::Packed(packed) = &self.matrix else { return self.forward(x) };
+        self.by_kernel(x, None, packed.outputs(), |x, sums| packed.add_wanted(x, sums, wanted))
+    }
+
     /// `residual` plus the projection of `x`.
     pub fn add_to(&self, residual: Tensor<3>, x: Tensor<3>) -> Tensor<3> {
         self.project(x, Some(residual))
     }
 
     fn project(&self, x: Tensor<3>, residual: Option<Tensor<3>>) -> Tensor<3> {
-        let bias = self.bias.clone();
-        let product = match &self.matrix {
+        match &self.matrix {
             Matrix::Plain(_) if !NEEDS_PLAIN => unreachable!("every device has kernels"),
-            Matrix::Plain(weight) => plus(plain_product(x, weight), residual),
+            Matrix::Plain(weight) => {
+                plus(plus(plain_product(x, weight), residual), self.bias.clone())
+            }
             Matrix::Packed(packed) => {
-                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
+                self.by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
             }
             Matrix::PackedInt8(packed) => {
-                by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
+                self.by_kernel(x, residual, packed.outputs(), |x, sums| packed.add_product(x, sums))
             }
             #[cfg(feature = "gpu")]
-            Matrix::Shader(matrix) => return matrix.project(x, bias, residual),
-        };
-        plus(product, bias)
+            Matrix::Shader(matrix) => matrix.project(x, self.bias.clone(), residual),
+        }
+    }
+
+    /// A kernel adds its product to the residual and the bias.
+    fn by_kernel(
+        &self,
+        x: Tensor<3>,
+        residual: Option<Tensor<3>>,
+        outputs: usize,
+        add_product: impl FnOnce(&[f32], &mut [f32]),
+    ) -> Tensor<3> {
+        let [batch, tokens, _] = x.dims();
+        let shape = [batch, tokens, outputs];
+        let mut sums = Host::new(match (residual, self.bias.clone()) {
+            (Some(residual), bias) => plus(residual, bias),
+            (None, Some(bias)) => {
+                host::tensor(Host::new(bias).values().repeat(batch * tokens), shape)
+            }
+            (None, None) => host::tensor(vec![0.0; batch * tokens * outputs], shape),
+        });
+        add_product(Host::new(x).values(), sums.values_mut());
+        sums.into_tensor()
     }
 }
 
 /// `x`, with the other tensor added if there is one.
 pub(super) fn plus(x: Tensor<3>, other: Option<Tensor<3>>) -> Tensor<3> {
     other.into_iter().fold(x, super::add)
-}
-
-fn by_kernel(
-    x: Tensor<3>,
-    residual: Option<Tensor<3>>,
-    outputs: usize,
-    add_product: impl FnOnce(&[f32], &mut [f32]),
-) -> Tensor<3> {
-    let [batch, tokens, _] = x.dims();
-    let zeros = || host::tensor(vec![0.0; batch * tokens * outputs], [batch, tokens, outputs]);
-    let mut sums = Host::new(residual.unwrap_or_else(zeros));
-    add_product(Host::new(x).values(), sums.values_mut());
-    sums.into_tensor()
 }
 
 /// `x` [batch, tokens, inputs] · `weight` [inputs, outputs].

@@ -280,13 +280,15 @@ async fn fill(
     let mask = Mask::from_fn(shape.rows, window.len(), |row, at| tokens[(row, at)] == MASK);
     let mut decoding =
         Decoding::new(&tokens, &mask, shape.conditioning, shape.vocabulary, sampling);
+    let mut passes = 0;
     while !decoding.is_done() {
+        passes += 1;
         let x = hidden(network, decoding.tokens(), shape.layers, meter).await?;
         decoding.step(&finite(download(network.classify(x)).await?)?, rng);
         grid.paste(window.start, decoding.tokens());
         meter.observer.grid(grid);
     }
-    let skipped = (sampling.steps - decoding.steps_done()) * shape.layers;
+    let skipped = (sampling.steps - passes) * shape.layers;
     meter.spend(skipped as u64 * shape.layer_cost(window.len())).await
 }
 
