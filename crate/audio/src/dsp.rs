@@ -74,7 +74,9 @@ pub fn mix_in(samples: &mut [f32], start: isize, part: &[f32], gain: f32) {
 pub fn click_band(samples: &[f32]) -> Vec<f32> {
     let high_pass = Biquad::butterworth(2_000.0, true);
     let mut stages = [high_pass, high_pass, Biquad::butterworth(16_000.0, false)];
-    samples.iter().map(|&x| stages.iter_mut().fold(x, |x, stage| stage.next(x))).collect()
+    // The filters start at rest, so a first sample that is not 0 would ring like a click.
+    let first = samples.first().copied().unwrap_or(0.0);
+    samples.iter().map(|&x| stages.iter_mut().fold(x - first, |x, stage| stage.next(x))).collect()
 }
 
 /// A second-order filter in transposed direct form II.

@@ -37,18 +37,28 @@ pub fn onsets(sound: &Sound) -> Vec<f64> {
         let near = clicks.iter().filter(|click| (click.time_s - time_s).abs() < 0.015);
         near.max_by(|a, b| a.snr_db.total_cmp(&b.snr_db)).map_or(time_s, |click| click.time_s)
     };
-    (0..flux.len()).filter(is_onset).map(place).collect()
+    // The first frame's window fades out a click at the very start.
+    let opening = clicks.first().map(|click| click.time_s).filter(|&time_s| time_s < 0.005);
+    let mut times_s = Vec::from_iter(opening);
+    let is_apart =
+        |time_s: &f64| opening.is_none() || *time_s > (SPACING * HOP) as f64 / f64::from(RATE);
+    times_s.extend((0..flux.len()).filter(is_onset).map(place).filter(is_apart));
+    times_s
 }
 
 /// For the frame around every [`HOP`]th sample, the mean rise of its bands, in decibels.
+///
+/// Where a recording was cut, a step from or to silence would sound in every band. So no frame
+/// reaches past either end.
 fn flux(samples: &[f32]) -> Vec<f32> {
     let edges: Vec<f32> = (0..=24).map(|band| 80.0 * 1.255f32.powi(band)).collect();
     let window = dsp::hann(FRAME);
     let bands = |frame: usize| {
-        let part = dsp::excerpt(samples, (frame * HOP) as isize - FRAME as isize / 2, FRAME);
+        let part = dsp::excerpt(samples, (frame * HOP).saturating_sub(FRAME / 2) as isize, FRAME);
         dsp::band_means(&dsp::power_spectrum(&part, &window), &edges)
     };
-    let frames: Vec<Vec<f32>> = (0..samples.len().div_ceil(HOP)).map(bands).collect();
+    let frames: Vec<Vec<f32>> =
+        (0..=samples.len().saturating_sub(FRAME / 2) / HOP).map(bands).collect();
     let loudest = frames.iter().map(|frame| dsp::greatest(frame)).fold(1e-24, f32::max);
     // Twice a band's usual power is added to it, so that the flicker of noise makes no flux.
     let floor = |band: usize| {
@@ -92,6 +102,18 @@ mod tests {
             dsp::mix_in(&mut sound.samples, (start_s * RATE as f32) as isize, &note, 0.3);
         }
         assert_near(&onsets(&sound), &[0.3, 0.8, 1.5], 0.015);
+    }
+
+    #[test]
+    fn the_cut_ends_of_a_rumbling_recording_are_neither_onsets_nor_clicks() {
+        for rate in [16_000, RATE, 96_000] {
+            let mut sound = test_signal(&[0.4, 0.9], 1.5, rate);
+            let rumble = |at| (400.0 * at as f32 / rate as f32 + 0.3).cos();
+            dsp::mix_in(&mut sound.samples, 0, &Vec::from_iter((0..2 * rate).map(rumble)), 0.5);
+            assert_near(&onsets(&sound), &[0.4, 0.9], 0.002);
+            let clicks = crate::clicks::detect(&sound).into_iter().map(|click| click.time_s);
+            assert_near(&Vec::from_iter(clicks), &[0.4, 0.9], 0.002);
+        }
     }
 
     #[test]

@@ -52,11 +52,25 @@ impl Sound {
             return Cow::Borrowed(self);
         }
         let length = self.samples.len();
-        let input = InterleavedSlice::new(&self.samples, 1, length).expect("one whole channel");
+        // The resampler takes silence to lie beyond both ends, and a step to it would ring like a
+        // click. So the line from the first sample to the last is taken out, and put back after.
+        let [first, last] =
+            [self.samples.first(), self.samples.last()].map(|end| end.copied().unwrap_or(0.0));
+        let add_line = |samples: &mut [f32], gain: f32| {
+            let slope = (last - first) / samples.len().saturating_sub(1).max(1) as f32;
+            for (at, sample) in samples.iter_mut().enumerate() {
+                *sample += gain * (first + slope * at as f32);
+            }
+        };
+        let mut level = self.samples.clone();
+        add_line(&mut level, -1.0);
+        let input = InterleavedSlice::new(&level, 1, length).expect("one whole channel");
         let mut resampler = Fft::new(self.rate as usize, rate as usize, 1024, 1, FixedSync::Input)
             .expect("rates are positive");
         let output = resampler.process_all(&input, length, None).expect("one whole channel");
-        Cow::Owned(Self { samples: output.take_data(), rate })
+        let mut samples = output.take_data();
+        add_line(&mut samples, 1.0);
+        Cow::Owned(Self { samples, rate })
     }
 
     /// The sound as every analysis takes it: at [`RATE`] and without an offset.

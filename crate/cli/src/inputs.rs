@@ -60,7 +60,8 @@ pub fn recordings(paths: &[PathBuf], extras: &[&str]) -> Result<Vec<PathBuf>> {
         }
         let found = files_in(path, |file| has_extension(file, &AUDIO))?;
         if found.is_empty() {
-            return Err(JobError::input(format!("{} holds no recordings", path.display())));
+            let cause = "holds no recordings, and folders inside it are not searched";
+            return Err(JobError::input(format!("{} {cause}", path.display())));
         }
         files.extend(found);
         files.extend(extras.iter().map(|name| path.join(name)).filter(|extra| extra.is_file()));
