@@ -130,8 +130,11 @@ export async function measure(name) {
   for (const [form, peer] of Object.entries(peers)) {
     const error = relativeError(await peer().then(compared), expected);
     if (!(error <= tolerance)) throw new Error(`${name}: the peer (${form}) differs by ${error}`);
-    for (let trial = 0; trial < rounds / 3; trial++)
+    for (let trial = 0; trial < rounds / 3; trial++) {
       trials.push({ form, error, ms: await time(peer) });
+      // The trials let the browser optimise the peer's code, so ours gets as many runs.
+      await ours();
+    }
   }
   const { form, error } = trials.sort((a, b) => a.ms - b.ms)[0];
   const times = { form, error, ours: [], peer: [] };

@@ -1,8 +1,9 @@
 //! Multi-head attention against the keys and values of one sequence.
 
 use crate::activation::exp_within;
+use crate::simd::{dispatch, multiply_add};
 use crate::{LINE, Line, fold_lanes, sum_by};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 /// An additive attention bias [heads, queries, slots], as a strided view. A stride of 0 broadcasts.
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ impl KeyValues {
         for (slot, token) in (first_slot..).zip(qkv.chunks(3 * width)) {
             self.store(slot, &token[width..2 * width], &token[2 * width..]);
         }
-        Arch::new().dispatch(Attend { stored: self, qkv, bias, out, weights });
+        dispatch(Attend { stored: self, qkv, bias, out, weights });
     }
 
     fn store(&mut self, slot: usize, key: &[f32], value: &[f32]) {
@@ -211,6 +212,6 @@ pub(crate) fn add_scaled<S: Simd>(simd: S, sum: &mut Line, factor: f32, line: &L
     let factor = simd.splat_f32s(factor);
     for (sum, &term) in S::as_mut_simd_f32s(&mut sum.0).0.iter_mut().zip(S::as_simd_f32s(&line.0).0)
     {
-        *sum = simd.mul_add_e_f32s(factor, term, *sum);
+        *sum = multiply_add(simd, factor, term, *sum);
     }
 }

@@ -7,10 +7,11 @@
 
 use crate::packed::tile;
 use crate::panels::{add_panels, each_chunk};
+use crate::simd::{dispatch, multiply_add};
 use crate::vectorised;
 use crate::{LINE, Line};
 use bytemuck::Zeroable;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 /// sin(π·r) / r as a polynomial in r², highest power first. It is as exact as f32 for |r| ≤ ½.
 pub const SINE: [f32; 5] =
@@ -103,7 +104,7 @@ pub struct PackedFilter {
 impl PackedFilter {
     /// Packs a row-major filter [outputs, taps, inputs].
     pub fn new(weight: &[f32], taps: usize, inputs: usize) -> Self {
-        let (depth, width) = (taps * inputs, Arch::new().dispatch(PanelWidth));
+        let (depth, width) = (taps * inputs, dispatch(PanelWidth));
         let outputs = weight.len() / depth;
         let mut panels =
             vec![Line::default(); (outputs.next_multiple_of(width) * depth).div_ceil(LINE)];
@@ -125,7 +126,7 @@ impl PackedFilter {
         let block = rows.div_ceil(rows.div_ceil(most)).next_multiple_of(SPAN * dilation);
         each_chunk(sums, block * self.outputs, |index, sums| {
             let x = &x[index * block * self.inputs..];
-            Arch::new().dispatch(Block { filter: self, x, dilation, sums });
+            dispatch(Block { filter: self, x, dilation, sums });
         });
     }
 }
@@ -282,7 +283,7 @@ fn combine<S: Simd, const N: usize>(
     }
     for (index, &factor) in factors.iter().enumerate().skip(1) {
         for (sum, term) in sums.iter_mut().zip(strip(index)) {
-            *sum = simd.mul_add_e_f32s(simd.splat_f32s(factor), term, *sum);
+            *sum = multiply_add(simd, simd.splat_f32s(factor), term, *sum);
         }
     }
     sums

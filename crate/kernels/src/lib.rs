@@ -11,6 +11,9 @@ pub mod int8;
 pub mod norm;
 pub mod packed;
 mod panels;
+mod simd;
+
+pub(crate) use simd::vectorised;
 
 /// Sixteen floats on one cache line: a whole number of registers under every instruction set.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -18,15 +21,6 @@ mod panels;
 pub(crate) struct Line([f32; LINE]);
 
 pub(crate) const LINE: usize = 16;
-
-/// Compiles `work`, which must be marked `inline(always)`, for the best instruction set.
-///
-/// The bound matters: a closure that is not known to be `FnOnce` is called through a shim, which
-/// is not inlined and so keeps the baseline's instructions.
-#[inline(always)]
-pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
 
 /// Sums `term` over the values lane by lane, an order that the compiler can vectorise.
 #[inline(always)]

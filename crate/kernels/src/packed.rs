@@ -1,7 +1,8 @@
 //! Matrix products against a weight that is laid out once, at load, in the order they read it.
 
+use crate::simd::{dispatch, multiply_add};
 use crate::{LINE, Line};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use std::ops::Range;
 
 /// Rows of input that pass over the weights together: enough to amortise reading the weights,
@@ -20,7 +21,7 @@ impl PackedMatrix {
     /// Packs a row-major weight [outputs, inputs].
     pub fn new(weight: &[f32], inputs: usize) -> Self {
         let outputs = weight.len() / inputs;
-        let width = Arch::new().dispatch(PanelWidth);
+        let width = dispatch(PanelWidth);
         let mut panels = vec![Line::default(); outputs.next_multiple_of(width) * inputs / LINE];
         let values: &mut [f32] = bytemuck::cast_slice_mut(&mut panels);
         for (panel, rows) in values.chunks_mut(width * inputs).zip(weight.chunks(width * inputs)) {
@@ -44,8 +45,7 @@ impl PackedMatrix {
     pub fn add_product(&self, x: &[f32], sums: &mut [f32]) {
         let rows = x.len() / self.inputs;
         assert_eq!(sums.len(), rows * self.outputs, "the product's shape");
-        let block =
-            |(x, sums)| Arch::new().dispatch(Product { matrix: self, x, sums, wanted: All });
+        let block = |(x, sums)| dispatch(Product { matrix: self, x, sums, wanted: All });
 
         #[cfg(feature = "threads")]
         if rows * self.inputs * self.outputs > 1 << 23 {
@@ -63,7 +63,7 @@ impl PackedMatrix {
     pub fn add_wanted(&self, x: &[f32], sums: &mut [f32], wanted: &[bool]) {
         let groups = wanted.len() / (x.len() / self.inputs);
         let wanted = Groups { wanted, groups, size: self.outputs / groups };
-        Arch::new().dispatch(Product { matrix: self, x, sums, wanted });
+        dispatch(Product { matrix: self, x, sums, wanted });
     }
 }
 
@@ -186,8 +186,7 @@ fn add_sparse<S: Simd, const VECTORS: usize>(
             for &(input, value) in &terms[..count] {
                 let (value, weights) = (simd.splat_f32s(value), panel[input]);
                 for vector in 0..VECTORS {
-                    products[vector] =
-                        simd.mul_add_e_f32s(value, weights[vector], products[vector]);
+                    products[vector] = multiply_add(simd, value, weights[vector], products[vector]);
                 }
             }
             add(sums, bytemuck::cast_slice(&products));
@@ -212,7 +211,7 @@ pub(crate) fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
         for row in 0..ROWS {
             let value = simd.splat_f32s(rows[row][input]);
             for vector in 0..VECTORS {
-                sums[row][vector] = simd.mul_add_e_f32s(value, weights[vector], sums[row][vector]);
+                sums[row][vector] = multiply_add(simd, value, weights[vector], sums[row][vector]);
             }
         }
     }

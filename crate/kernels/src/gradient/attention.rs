@@ -4,9 +4,10 @@
 
 use super::share;
 use crate::attention::add_scaled;
+use crate::simd::dispatch;
 use crate::{LINE, Line};
 use bytemuck::{cast_slice, cast_slice_mut};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 
 /// Keys are padded to a multiple of this, the most rows in a tile.
 const TILE: usize = 8;
@@ -76,12 +77,12 @@ impl Attention {
     /// Mixes `qkv` [batch, tokens, 3 · width] into [batch, tokens, width]. Scores get `bias`
     /// [heads, tokens, keys] and `mask` [batch, keys], which may be empty.
     pub fn forward(sizes: Sizes, qkv: &[f32], bias: &[f32], mask: &[f32]) -> (Self, Vec<f32>) {
-        Arch::new().dispatch(Forward { sizes, qkv, bias, mask })
+        dispatch(Forward { sizes, qkv, bias, mask })
     }
 
     /// The slopes of `qkv` and of the bias, from those of the result.
     pub fn backward(&self, qkv: &[f32], slopes: &[f32]) -> [Vec<f32>; 2] {
-        Arch::new().dispatch(Backward { pass: self, qkv, slopes })
+        dispatch(Backward { pass: self, qkv, slopes })
     }
 }
 
