@@ -17,8 +17,10 @@ pub(crate) fn exp_within(x: f32) -> f32 {
     let n = shifted - ROUND;
     // ln 2 in two parts, the first short enough for its product with n to be exact.
     let r = x - n * 0.693_359_4 + n * 2.121_944_4e-4;
-    let tail = 1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0));
-    let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * tail)));
+    // Pairs of terms, which need not wait for each other.
+    let square = r * r;
+    let tail = (1.0 / 24.0 + r * (1.0 / 120.0)) + square * (1.0 / 720.0);
+    let series = (1.0 + r) + square * ((0.5 + r * (1.0 / 6.0)) + square * tail);
     series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
 }
 
@@ -49,8 +51,8 @@ pub(crate) fn normal_share(x: f32) -> f32 {
 /// The tanh GELU's stand-in for Φ(x), since ½·(1 + tanh u) = 1 / (1 + e^(−2u)).
 #[inline(always)]
 pub(crate) fn gate(x: f32) -> f32 {
-    let u = 0.797_884_6 * (x + 0.044_715 * x * x * x);
-    1.0 / (1.0 + exp_within((-2.0 * u).clamp(-87.0, 88.0)))
+    const SCALE: f32 = -2.0 * 0.797_884_6;
+    1.0 / (1.0 + exp_within((x * (SCALE + SCALE * 0.044_715 * (x * x))).clamp(-87.0, 88.0)))
 }
 
 /// Multiplies the first half of each row of `2 · half` values by the tanh GELU of the second half.
