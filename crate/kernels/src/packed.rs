@@ -138,8 +138,8 @@ impl<W: Wanted> Product<'_, W> {
         let panels = vectors.as_chunks::<VECTORS>().0;
         // After a ReLU most inputs are 0, and their weights need not even be read.
         let used = self.x.iter().fold(0u32, |count, &value| count + u32::from(value != 0.0));
-        if (used as usize) < self.x.len() / 3 {
-            return add_sparse(simd, self.x, panels, self.sums, [inputs, outputs]);
+        if rows == 1 || (used as usize) < self.x.len() / 3 {
+            return add_by_rows(simd, self.x, panels, self.sums, [inputs, outputs]);
         }
         let x = |row: usize| &self.x[row * inputs..];
         for (index, panel) in panels.chunks(inputs).enumerate() {
@@ -167,7 +167,7 @@ impl<W: Wanted> Product<'_, W> {
 
 /// The product, a row at a time, over only the inputs that are not 0.
 #[inline(always)]
-fn add_sparse<S: Simd, const VECTORS: usize>(
+fn add_by_rows<S: Simd, const VECTORS: usize>(
     simd: S,
     x: &[f32],
     panels: &[[S::f32s; VECTORS]],
@@ -181,17 +181,41 @@ fn add_sparse<S: Simd, const VECTORS: usize>(
             terms[count] = (input, value);
             count += usize::from(value != 0.0);
         }
-        for (panel, sums) in panels.chunks(inputs).zip(sums.chunks_mut(VECTORS * S::F32_LANES)) {
-            let mut products = [simd.splat_f32s(0.0); VECTORS];
-            for &(input, value) in &terms[..count] {
-                let (value, weights) = (simd.splat_f32s(value), panel[input]);
-                for vector in 0..VECTORS {
-                    products[vector] = multiply_add(simd, value, weights[vector], products[vector]);
-                }
-            }
-            add(sums, bytemuck::cast_slice(&products));
+        // Each weight is read once, so memory sets the pace, and two streams flow faster than one.
+        let (terms, width) = (&terms[..count], VECTORS * S::F32_LANES);
+        let (half, is_odd) = (outputs.div_ceil(width) / 2, outputs.div_ceil(width) % 2 == 1);
+        let panel = |index: usize| &panels[index * inputs..][..inputs];
+        for first in 0..half {
+            let [a, b] = weighted_sums(simd, terms, [panel(first), panel(half + first)]);
+            add(&mut sums[first * width..], bytemuck::cast_slice(&a));
+            add(&mut sums[(half + first) * width..], bytemuck::cast_slice(&b));
+        }
+        if is_odd {
+            let [last] = weighted_sums(simd, terms, [panel(2 * half)]);
+            add(&mut sums[2 * half * width..], bytemuck::cast_slice(&last));
         }
     }
+}
+
+/// For each panel, Σ value · panel[input] over the `terms` (input, value).
+#[inline(always)]
+fn weighted_sums<S: Simd, const PANELS: usize, const VECTORS: usize>(
+    simd: S,
+    terms: &[(usize, f32)],
+    panels: [&[[S::f32s; VECTORS]]; PANELS],
+) -> [[S::f32s; VECTORS]; PANELS] {
+    let mut sums = [[simd.splat_f32s(0.0); VECTORS]; PANELS];
+    for &(input, value) in terms {
+        let value = simd.splat_f32s(value);
+        for panel in 0..PANELS {
+            let weights = panels[panel][input];
+            for vector in 0..VECTORS {
+                sums[panel][vector] =
+                    multiply_add(simd, value, weights[vector], sums[panel][vector]);
+            }
+        }
+    }
+    sums
 }
 
 /// The products of `rows`, each of which may run on past its end, with one panel.
@@ -236,6 +260,7 @@ mod tests {
         for case in 0..60 {
             let [rows, inputs, outputs] = match case {
                 0 => [401, 130, 170],
+                1..20 => [1, 37, 9 * case],
                 _ => [20, 70, 70].map(|most| rng.random_range(1..most)),
             };
             let mut draw = |n| (0..n).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f32>>();
